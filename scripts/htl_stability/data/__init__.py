@@ -1,0 +1,1 @@
+"""Populations from settings and files: synthetic, bundled and the user's own."""
