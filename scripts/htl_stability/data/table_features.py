@@ -22,6 +22,10 @@ IDENTIFIER_NAME = r"(?i:(.*[\s_.-])?id)|.*[a-z]I[dD]"
 COUNTER_NAMES = {"index", "idx", "level0", "row", "rownumber", "rowid", "no", "nr", "#"}
 OR_IGNORE = " To leave the column out, add it to `ignore`."
 OR_CATEGORICAL = " If the column holds categories, add it to `categorical`."
+ALIKE = (
+    "differ only by case, spacing or a full stop. Spell them alike, or add the column to "
+    "`categorical` to keep them apart."
+)
 
 
 @dataclass(frozen=True)
@@ -63,11 +67,11 @@ def read_feature(numbers: NumberReader, column: int) -> Feature | str:
             return _text_feature(table, column, ~unread)
     fix = OR_CATEGORICAL if is_text and unread.any() and words.any() else OR_IGNORE
     numbers.report(column, values, LARGEST_FEATURE, fix)
-    if not np.isfinite(values).all():
+    if not (np.abs(values) <= LARGEST_FEATURE).all():
         return "unreadable"
     if not listed and _labels_rows(name, values):
         return "row index"
-    if 0 < values.max() / 2 - values.min() / 2 < SMALLEST_SPREAD:
+    if 0 < np.ptp(values) < SMALLEST_SPREAD:
         table.problems.add(
             f"varies by less than {SMALLEST_SPREAD:g}. Use smaller units.{OR_IGNORE}", column=name
         )
@@ -76,6 +80,17 @@ def read_feature(numbers: NumberReader, column: int) -> Feature | str:
 
 def counts_rows(values: np.ndarray) -> bool:
     return values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+
+
+def look_alikes(levels: list[str]) -> tuple[int, int] | None:
+    """The positions of two levels that are probably one, spelled in two ways."""
+    seen: dict[str, int] = {}
+    for code, level in enumerate(levels):
+        letters = unicodedata.normalize("NFKC", level).casefold()
+        key = "".join(c for c in letters if c.isprintable() and c != " ").rstrip(".")
+        if seen.setdefault(key, code) != code:
+            return seen[key], code
+    return None
 
 
 def encode(features: dict[str, Feature], rows: int, file: str) -> np.ndarray:
@@ -185,15 +200,11 @@ def _text_feature(table: Table, column: int, numeric: np.ndarray) -> Feature | s
         return missing_message(text) + (as_level if text else OR_IGNORE)
 
     table.problems.add_rows(matching(cells, MISSING), rows, name, explain)
-    for code in range(1, len(levels)):
-        if levels[code].casefold() == levels[code - 1].casefold():
-            common, rare = sorted([code - 1, code], key=lambda c: -np.sum(feature.values == c))
-            position = int(np.argmax(feature.values == rare))
-            table.problems.add(
-                f"{quoted(levels[rare])} and {quoted(levels[common])} differ only by case. Spell "
-                "them alike, or add the column to `categorical` to keep them apart.",
-                row=rows[position],
-                column=name,
-            )
-            break
+    if alike := look_alikes(levels):
+        rare, common = sorted(alike, key=lambda code: np.sum(feature.values == code))
+        table.problems.add(
+            f"{quoted(levels[rare])} and {quoted(levels[common])} {ALIKE}",
+            row=rows[np.argmax(feature.values == rare)],
+            column=name,
+        )
     return feature

@@ -18,7 +18,7 @@ def check_totals(table: Table, y: np.ndarray, numeric: list[np.ndarray]) -> None
         # A label among the numbers of a used column has been reported as a stray word.
         if not pa.types.is_string(cells.type) or column in table.roles.values.values():
             continue
-        labelled = np.flatnonzero(matching(cells, f"{TOTAL}|{MEAN}"))
+        labelled = np.flatnonzero(matching(cells, f"{TOTAL}|{MEAN}")).tolist()
         if not 0 < len(labelled) <= len(y) / 3:
             continue
         others = np.delete(y, labelled)

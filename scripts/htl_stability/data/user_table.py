@@ -1,4 +1,4 @@
-"""A user's own table as a `Dataset`. docs/table-formats.md says what is read and what is refused."""
+"""A user's own table as a `Dataset`. docs/table-formats.md says what is read and refused."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +9,14 @@ import numpy as np
 from htl_stability.data.dataset import ColumnUse, Dataset
 from htl_stability.data.scaling import standard_scaling
 from htl_stability.data.sources import source_predictions
-from htl_stability.data.table_features import Feature, counts_rows, encode, read_feature
+from htl_stability.data.table_features import (
+    ALIKE,
+    Feature,
+    counts_rows,
+    encode,
+    look_alikes,
+    read_feature,
+)
 from htl_stability.data.table_files import read_table
 from htl_stability.data.table_limits import LARGEST_VALUE, SMALLEST_TARGET
 from htl_stability.data.table_numbers import NumberReader
@@ -71,7 +78,7 @@ def _read_examples(spec: Mapping[str, Any], drop_constants: bool = False) -> Exa
     table = read_table(spec)
     names, roles, problems = table.names, table.roles, table.problems
     numbers = NumberReader(table, spec.get("decimal"))
-    uses = {column: ("unused", "ignored") for column in roles.ignored}
+    uses = dict.fromkeys(roles.ignored, ("unused", "ignored"))
     values = {}
     for role, column in roles.values.items():
         values[role] = np.array(numbers.parse(column))  # a copy, as Arrow's memory is read-only
@@ -161,10 +168,16 @@ def _fit_source(spec: Mapping[str, Any], target: Examples) -> tuple[np.ndarray, 
                 "the other. Correct it, or add it to `categorical` or `ignore`."
             )
         stacked[name] = _stack(ours, theirs)
+        levels = stacked[name].levels or []
+        if name not in target.categorical and (alike := look_alikes(levels)):
+            raise InputError(
+                f"{source.file}, column {their_name!r}: {levels[alike[1]]!r} here and "
+                f"{levels[alike[0]]!r} in {target.file} {ALIKE}"
+            )
     rows, source_y = len(target.rows), source.values["target"]
     x = encode(stacked, rows + len(source_y), source.file)
     shared = _shared_rows(x, target, source)
-    model = settings.get("model", "ridge")
+    model = spec["source_table"].get("model") or "ridge"
     origin = f"the source is a {model} model fitted on a second table of {len(source_y):,} rows"
     if shared:
         origin += f", which repeats {shared:,} of the first table's rows"
