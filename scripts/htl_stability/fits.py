@@ -1,0 +1,123 @@
+"""Algorithm 1 on a stack of samples, with its training, leave-one-out and fresh-point losses.
+
+A row that is in a sample c times is held once, scaled by √c, and so are its residuals: sums of
+squares then count it c times. Leaving it out removes one copy.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from htl_stability.population import Population
+from htl_stability.ridge import GRAM_LIMIT, Factorisation
+from htl_stability.samples import Samples
+
+
+def truncate(predictions: np.ndarray, clip: float) -> np.ndarray:
+    """T_C."""
+    return predictions if clip == np.inf else np.clip(predictions, -clip, clip)
+
+
+class Fits:
+    """Arrays are (b samples, l values of λ, k rows or p pairs)."""
+
+    def __init__(
+        self, population: Population, samples: Samples, m: int, lambdas: np.ndarray
+    ) -> None:
+        self.population, self.samples, self.m = population, samples, m
+        self.x = population.x.take(samples.rows, axis=0)
+        self.residuals = population.residuals.take(samples.rows)
+        self.root: np.ndarray | None = None
+        if samples.counts is not None:
+            self.root = np.sqrt(samples.counts)
+            self.x *= self.root[..., None]
+            self.residuals *= self.root
+        svd = lambdas.min() < GRAM_LIMIT
+        gram, cross = self._looked_up() if not svd and self._worth_looking_up() else (None, None)
+        self.ridge = ridge = Factorisation(self.x, m * lambdas, svd=svd, gram=gram)
+        coordinates, self.training = ridge.solve(self.residuals)
+        self.coef = ridge.coef(coordinates)
+        self.left_out = self.training / self.one_copy(ridge.slack)
+
+        self.fresh_residuals = population.residuals.take(samples.fresh)[:, None]
+        projected = ridge.project(self.fresh_x) if cross is None else cross @ ridge.rows
+        self.predictions = coordinates @ projected.mT
+        projected *= self.paired(ridge.rows.mT).mT
+        self.influence = ridge.inverse @ projected.mT
+        """xᵀG⁻¹x_i for each pair."""
+        self.shifts = self.influence * self.paired(self.left_out)
+        """ε = x·w_S − x·w_{S∖i} for each pair."""
+
+    @cached_property
+    def fresh_x(self) -> np.ndarray:
+        return self.population.x.take(self.samples.fresh, axis=0)
+
+    def _worth_looking_up(self) -> bool:
+        """Whether the samples are wide and large, and the population's Gram matrix fits 200 MB."""
+        _, rows, features = self.x.shape
+        return rows <= features and rows**2 * features >= 2**22 and len(self.population) <= 5000
+
+    def _looked_up(self) -> tuple[np.ndarray, np.ndarray]:
+        """The inner products of each sample's rows with its rows, and of its fresh points too."""
+        rows, gram = self.samples.rows, self.population.gram
+        others = np.concatenate([rows, self.samples.fresh], axis=1)
+        products = np.array(
+            [
+                [gram[row].take(columns) for row in own]
+                for own, columns in zip(rows, others, strict=True)
+            ]
+        )
+        own, cross = np.split(products.mT, [rows.shape[1]], axis=1)
+        if self.root is not None:
+            products *= self.root[..., None]
+            own *= self.root[..., None]
+        return own, cross
+
+    def one_copy(self, slack: np.ndarray) -> np.ndarray:
+        """1 − H_ii for one copy of each row, from that of the row holding all its copies."""
+        if self.samples.counts is None:
+            return slack
+        counts = np.maximum(self.samples.counts, 1.0)[:, None]
+        return (slack + (counts - 1)) / counts
+
+    def at_pairs(self, values: np.ndarray) -> np.ndarray:
+        """From values (b, any, k) at the rows to those at each pair's left-out point."""
+        left = self.samples.left
+        if left is None:
+            return values[..., : self.samples.fresh.shape[1]]
+        return values.mT[np.arange(len(left))[:, None], left].mT
+
+    def paired(self, values: np.ndarray) -> np.ndarray:
+        """`at_pairs` for values that are scaled by √c, with the scaling undone."""
+        if self.root is None:
+            return self.at_pairs(values)
+        return self.at_pairs(values) / np.maximum(self.at_pairs(self.root[:, None]), 1)
+
+    def mean_loss(self, residuals: np.ndarray, clip: float) -> np.ndarray:
+        """The mean square loss over the sample, (b, l), from the unclipped residuals."""
+        if clip < np.inf:
+            reach = clip if self.root is None else clip * self.root
+            residuals = np.maximum(residuals, (self.residuals - reach)[:, None])
+            np.minimum(residuals, (self.residuals + reach)[:, None], out=residuals)
+        return np.vecdot(residuals, residuals) / self.m
+
+    def pair_mean(self, values: np.ndarray) -> np.ndarray:
+        """The mean over the pairs, (b, l)."""
+        return np.vecdot(values, self.samples.pair_weights)
+
+    def fresh_errors(self, clip: float) -> tuple[np.ndarray, np.ndarray]:
+        """f_S(x) − y at each fresh point, and the step f_S(x) − f_{S∖i}(x)."""
+        if clip == np.inf:
+            return self.predictions - self.fresh_residuals, self.shifts
+        full = truncate(self.predictions, clip)
+        step = full - truncate(self.predictions - self.shifts, clip)
+        full -= self.fresh_residuals
+        return full, step
+
+    def loss_changes(self, clip: float) -> np.ndarray:
+        """|ℓ(f_S, z) − ℓ(f_{S∖i}, z)| for each pair, factored so that nothing cancels."""
+        change, step = self.fresh_errors(clip)
+        change *= 2
+        change -= step
+        change *= step
+        return np.abs(change, out=change)

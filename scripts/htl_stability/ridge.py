@@ -1,0 +1,72 @@
+"""Ridge regression with all its leave-one-out fits, for a stack of samples and a grid of ridges.
+
+With G = XᵀX + αI, H = XG⁻¹Xᵀ and training residuals t = r − Xw, leaving out point i and keeping
+the ridge α gives the residual e_i = t_i/(1 − H_ii) and the model w − G⁻¹x_i e_i.
+
+One diagonalisation serves every α. A tall sample has XᵀX = V diag(s) Vᵀ and a wide one has
+XXᵀ = U diag(s) Uᵀ. Either way XG⁻¹ = rows · diag(1/(s + α)) · basisᵀ, where
+
+    tall:  rows = XV,  basis = V
+    wide:  rows = U,   basis = XᵀU
+
+In the wide form I − H = αU diag(1/(s + α)) Uᵀ, so 1 − H_ii and t need no subtraction, and stay
+accurate when α is tiny.
+
+Shapes: b samples, k rows, d features, q = min(k, d), l ridges, p other points.
+"""
+
+from functools import reduce
+
+import numpy as np
+
+GRAM_LIMIT = 1e-6
+"""A Gram matrix costs a relative error near 1e-16/λ, so below this λ an SVD takes its place."""
+
+
+class Factorisation:
+    """The samples x (b, k, d), diagonalised for the ridges alphas (l,).
+
+    `gram` is XXᵀ, where the caller can look it up faster than it can be multiplied out.
+    """
+
+    def __init__(
+        self, x: np.ndarray, alphas: np.ndarray, *, svd: bool, gram: np.ndarray | None = None
+    ) -> None:
+        self.alphas = alphas[:, None]
+        self.wide = x.shape[1] <= x.shape[2]
+        if svd:
+            u, singular, vt = np.linalg.svd(x, full_matrices=False)
+            self.spectrum, scale = singular**2, singular[:, None]
+            self.rows, self._basis = (u, [vt.mT * scale]) if self.wide else (u * scale, [vt.mT])
+        elif self.wide:
+            self.spectrum, self.rows = np.linalg.eigh(x @ x.mT if gram is None else gram)
+            self._basis = [x.mT, self.rows]
+        else:
+            self.spectrum, v = np.linalg.eigh(x.mT @ x)
+            self.rows, self._basis = (v.mT @ x.mT).mT, [v]
+        self.inverse = 1 / (self.spectrum[:, None] + self.alphas)
+        self.slack = self._unexplained(1.0, self.inverse, np.square(self.rows))
+        """1 − H_ii, (b, l, k)."""
+
+    def _unexplained(
+        self, whole: float | np.ndarray, weights: np.ndarray, rows: np.ndarray
+    ) -> np.ndarray:
+        """The part of `whole` that is left by H, in the form that suits the sample's shape."""
+        if self.wide:
+            return (self.alphas * weights) @ rows.mT
+        explained = weights @ rows.mT
+        return np.subtract(whole, explained, out=explained)
+
+    def solve(self, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For targets (b, k): the fit's coordinates (b, l, q) and training residuals (b, l, k)."""
+        targets = targets[:, None]
+        coordinates = self.inverse * (targets @ self.rows)
+        return coordinates, self._unexplained(targets, coordinates, self.rows)
+
+    def coef(self, coordinates: np.ndarray) -> np.ndarray:
+        """The weight vectors w, (b, l, d)."""
+        return reduce(np.matmul, [factor.mT for factor in self._basis[::-1]], coordinates)
+
+    def project(self, x: np.ndarray) -> np.ndarray:
+        """Other points (b, p, d) in the basis, so that x·w = coordinates · project(x)."""
+        return reduce(np.matmul, self._basis, x)

@@ -1,0 +1,119 @@
+"""The exact risk of many linear models over a whole population.
+
+Models are multiplied in zero-padded tiles of one fixed size. BLAS then rounds a model's result the
+same way however many models follow it, so adding replicates changes none of the earlier ones.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+import numpy as np
+
+TILE = 64
+SLAB = 1024
+"""Points taken at a time, so that a tile's predictions stay in the cache."""
+BAND = 64
+"""Columns of the triangular second moment taken at a time; the zeros below them are skipped."""
+CANCELLATION = 1e-4
+"""A quadratic form this far below its own terms has lost digits, and is summed point by point."""
+
+Loss = Callable[[np.ndarray, slice], np.ndarray]
+"""From the predictions (models, points) at a slice of the points to their losses; may overwrite."""
+
+
+def _tiles(models: np.ndarray) -> np.ndarray:
+    tiles = np.zeros((-(-len(models) // TILE), TILE, models.shape[1]))
+    tiles.reshape(-1, models.shape[1])[: len(models)] = models
+    return tiles
+
+
+def _norms(vectors: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.vecdot(vectors, vectors))
+
+
+class TrueRisk:
+    """E (T_C(x·w) − target)² under the weights. Clipping assumes ‖x‖ ≤ 1."""
+
+    def __init__(self, x: np.ndarray, target: np.ndarray, weights: np.ndarray) -> None:
+        self.x, self.target, self.weights = x, target, weights
+
+    def __call__(self, coef: np.ndarray, clips: np.ndarray) -> np.ndarray:
+        """The risks (b, l, clips) of the models coef (b, l, d)."""
+        models = coef.reshape(-1, coef.shape[-1])
+        risks = np.repeat(self._unclipped(models)[:, None], len(clips), axis=1)
+        if clips.min() < np.inf:
+            reach = self._reach(coef, clips.min()).ravel()
+            for column, clip in enumerate(clips):
+                clipped = np.flatnonzero(reach > clip)
+                risks[clipped, column] = self.mean(models[clipped], self._square_loss(clip))
+        return risks.reshape(*coef.shape[:-1], len(clips))
+
+    def mean(self, models: np.ndarray, loss: Loss) -> np.ndarray:
+        """The mean of any loss for the models (n, d), summed point by point."""
+        total = np.zeros(len(models))
+        for which, where, predictions in self._predictions(models):
+            total[which] += np.vecdot(loss(predictions, where), self.weights[where])
+        return total
+
+    @cached_property
+    def _moments(self) -> tuple[np.ndarray, np.ndarray, float]:
+        """E xxᵀ folded onto its upper triangle, E x·target and E target²."""
+        rooted = self.x * np.sqrt(self.weights)[:, None]
+        second, weighted = rooted.T @ rooted, self.weights * self.target
+        return np.triu(second) + np.triu(second, 1), weighted @ self.x, weighted @ self.target
+
+    def _unclipped(self, models: np.ndarray) -> np.ndarray:
+        features = models.shape[1]
+        if 2 * len(self.x) <= features:
+            return self.mean(models, self._square_loss(np.inf))
+        second, cross, constant = self._moments
+        tiles, squares = _tiles(models), np.full(len(models), constant)
+        for first in range(0, features, BAND):
+            band, above = slice(first, first + BAND), slice(first + BAND)
+            mapped = np.vecdot(tiles[..., above] @ second[above, band], tiles[..., band])
+            squares += mapped.ravel()[: len(models)]
+        risks = squares - 2 * np.vecdot(models, cross)
+        doubtful = np.flatnonzero(risks < CANCELLATION * squares)
+        risks[doubtful] = self.mean(models[doubtful], self._square_loss(np.inf))
+        return risks
+
+    def _reach(self, coef: np.ndarray, clip: float) -> np.ndarray:
+        """An upper bound on max |x·w| for each model, made tight only where ‖w‖ exceeds the clip.
+
+        A sample's models are nearly parallel, so one pass over the points with the longest, v,
+        bounds them all: |x·w| ≤ |c|·max |x·v| + ‖w − cv‖ for any c.
+        """
+        reach = _norms(coef)
+        long = np.flatnonzero(reach.max(axis=1) > clip)
+        longest = coef[long, reach[long].argmax(axis=1)]
+        peak = np.zeros(len(long))
+        for which, _, predictions in self._predictions(longest):
+            highest = np.maximum(predictions.max(axis=1), -predictions.min(axis=1))
+            np.maximum(peak[which], highest, out=peak[which])
+        models, longest = coef[long], longest[:, None]
+        scale = np.vecdot(models, longest) / np.vecdot(longest, longest)
+        models -= scale[..., None] * longest
+        reach[long] = np.minimum(reach[long], np.abs(scale) * peak[:, None] + _norms(models))
+        return reach
+
+    def _square_loss(self, clip: float) -> Loss:
+        def loss(predictions: np.ndarray, where: slice) -> np.ndarray:
+            if clip < np.inf:
+                np.clip(predictions, -clip, clip, out=predictions)
+            predictions -= self.target[where]
+            return np.square(predictions, out=predictions)
+
+        return loss
+
+    def _predictions(self, models: np.ndarray) -> Iterator[tuple[slice, slice, np.ndarray]]:
+        if len(models) == 0:
+            return
+        tiles = _tiles(models)
+        stride = max(1, SLAB // len(self.x))
+        for first in range(0, len(self.x), SLAB):
+            where = slice(first, first + SLAB)
+            slab = self.x[where].T
+            for tile in range(0, len(tiles), stride):
+                which = slice(tile * TILE, min((tile + stride) * TILE, len(models)))
+                predictions = (tiles[tile : tile + stride] @ slab).reshape(-1, slab.shape[1])
+                yield which, where, predictions[: which.stop - which.start]

@@ -1,0 +1,116 @@
+"""Choose λ by leave-one-out inside each sample, for HTL and for ridge without a source.
+
+The baseline is what a user without a source would run: ridge on y with a free intercept, unclipped.
+It needs no second factorisation. If P = I − H maps targets to residuals without an intercept, then
+P − P11ᵀP/(1ᵀP1) does so with one.
+"""
+
+import numpy as np
+
+from htl_stability.fits import Fits, truncate
+from htl_stability.population import Population
+from htl_stability.risk import Loss, TrueRisk
+from htl_stability.simulation import Record
+
+METHODS = ("target", "htl", "htl_unclipped")
+TIE = 1e-9
+"""Leave-one-out risks within this relative distance are tied, and the largest λ wins."""
+
+
+def _chosen(loo: np.ndarray) -> np.ndarray:
+    tied = loo <= loo.min(axis=1, keepdims=True) * (1 + TIE)
+    return loo.shape[1] - 1 - tied[:, ::-1].argmax(axis=1)
+
+
+def _with_infinity(values: np.ndarray, last: float | np.ndarray) -> np.ndarray:
+    """Append the candidate λ = ∞ to axis 1."""
+    return np.concatenate([values, np.broadcast_to(last, values[:, :1].shape)], axis=1)
+
+
+class Selection:
+    """For an ascending λ grid, observes METHOD_choice, _loo, _risk, _outside and _error.
+
+    `choice` indexes the grid, with λ = ∞ last. `outside` is the risk on the rows not in the sample.
+    `error` is the rate of wrong signs, and is there only if every target is ±1.
+    """
+
+    def __init__(self, population: Population, clip: float, replicates: float) -> None:
+        self.population, self.replicates = population, replicates
+        self.clips = {"target": np.inf, "htl": clip, "htl_unclipped": np.inf}
+        centre = population.weights @ population.y
+        self.centred = population.y - centre
+        with_ones = np.column_stack([population.x, np.ones(len(population))])
+        plain = TrueRisk(with_ones, self.centred, population.weights)
+        self.risks = {"target": plain, "htl": population.risk, "htl_unclipped": population.risk}
+        self.labels = bool(np.isin(population.y, (-1, 1)).all())
+
+    def observe(self, fits: Fits) -> Record:
+        rows = fits.samples.rows
+        mass = self.population.weights[rows] * self._share(fits)
+        record = {"mass": mass.sum(axis=1)}
+        record["source_inside"] = np.vecdot(mass, self.population.residuals[rows] ** 2)
+        sample = np.arange(len(rows))
+        for method, clip in self.clips.items():
+            loo, coef = self._plain(fits) if method == "target" else self._biased(fits, clip)
+            choice = _chosen(loo)
+            coef, risk = coef[sample, choice], self.risks[method]
+            errors = truncate(np.vecdot(risk.x[rows], coef[:, None]), clip) - risk.target[rows]
+            record[f"{method}_choice"], record[f"{method}_loo"] = choice, loo[sample, choice]
+            record[f"{method}_coef"], record[f"{method}_inside"] = coef, np.vecdot(mass, errors**2)
+        return record
+
+    def finish(self, seen: Record) -> Record:
+        rest = 1 - seen.pop("mass")
+        rest[rest < 1e-9] = np.nan
+        seen["source_outside"] = (self.population.source_risk - seen.pop("source_inside")) / rest
+        for method, clip in self.clips.items():
+            coef, risk = seen.pop(f"{method}_coef"), self.risks[method]
+            seen[f"{method}_risk"] = total = risk(coef[:, None], np.array([clip]))[:, 0, 0]
+            seen[f"{method}_outside"] = np.maximum(total - seen.pop(f"{method}_inside"), 0) / rest
+            if self.labels:
+                seen[f"{method}_error"] = risk.mean(coef, self._wrong_sign(risk, clip))
+        return seen
+
+    def _wrong_sign(self, risk: TrueRisk, clip: float) -> Loss:
+        def loss(predictions: np.ndarray, where: slice) -> np.ndarray:
+            y = self.population.y[where]
+            return sign_error(truncate(predictions, clip) + (y - risk.target[where]), y)
+
+        return loss
+
+    @staticmethod
+    def _share(fits: Fits) -> np.ndarray:
+        """1 at one place for each distinct row of a sample, and 0 elsewhere."""
+        rows, counts = fits.samples.rows, fits.samples.counts
+        if counts is not None:
+            return counts > 0
+        order = rows.argsort(axis=1)
+        first = np.diff(np.take_along_axis(rows, order, 1), prepend=-1) > 0
+        share = np.empty_like(first)
+        np.put_along_axis(share, order, first, 1)
+        return share
+
+    @staticmethod
+    def _biased(fits: Fits, clip: float) -> tuple[np.ndarray, np.ndarray]:
+        alone = fits.mean_loss(fits.residuals[:, None], np.inf)
+        loo = _with_infinity(fits.mean_loss(fits.left_out, clip), alone)
+        return loo, _with_infinity(fits.coef, 0)
+
+    def _plain(self, fits: Fits) -> tuple[np.ndarray, np.ndarray]:
+        ridge = fits.ridge
+        ones = np.ones(fits.residuals.shape) if fits.root is None else fits.root
+        y = self.centred[fits.samples.rows] * ones
+        (fit_y, left_y), (fit_1, left_1) = ridge.solve(y), ridge.solve(ones)
+        y, ones = y[:, None], ones[:, None]
+        left_y, left_1 = _with_infinity(left_y, y), _with_infinity(left_1, ones)  # P = I at λ = ∞
+        total = np.vecdot(left_1, ones)[..., None]
+        intercept = np.vecdot(left_y, ones)[..., None] / total
+        slack = fits.one_copy(_with_infinity(ridge.slack, 1) - left_1**2 / total)
+        loo = fits.mean_loss((left_y - intercept * left_1) / slack, np.inf)
+        coef = _with_infinity(ridge.coef(fit_y - intercept[:, :-1] * fit_1), 0)
+        return loo, np.concatenate([coef, intercept], axis=-1)
+
+
+def sign_error(predictions: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """1 for a wrong sign; a prediction of 0 counts half."""
+    return (1 - np.sign(predictions) * labels) / 2
