@@ -50,6 +50,11 @@ class Drawn:
     def _stream(self, position: int) -> np.random.Generator:
         return np.random.Generator(np.random.PCG64(self.seed).advance(position))
 
+    def _own_stream(self, replicate: int) -> np.random.Generator:
+        """Seeded apart: streams a large power of two apart share low bits, and are correlated."""
+        seed = np.random.SeedSequence(self.seed.entropy, spawn_key=[replicate])
+        return np.random.Generator(np.random.PCG64(seed))
+
     def __call__(self, start: int, stop: int) -> Samples:
         size, pairs, batch = len(self.population), self.pairs, stop - start
         width = pairs + (pairs if self._multinomial else self.m)
@@ -60,9 +65,9 @@ class Drawn:
             return Samples(rows, None, None, fresh, pair_weights)
         cells = rows + size * np.arange(batch)[:, None]
         counts = np.bincount(cells.ravel(), minlength=batch * size).reshape(batch, size)
-        if self._multinomial:  # the unpaired points at once, from a stream far down the sequence
+        if self._multinomial:  # the unpaired points at once
             for row, replicate in zip(counts, range(start, stop), strict=True):
-                stream = self._stream((replicate + 1) << 80)
+                stream = self._own_stream(replicate)
                 row += stream.multinomial(self.m - pairs, self.population.weights)
         left = rows[:, :pairs]
         if self.one_at_a_time:
