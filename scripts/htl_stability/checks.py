@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -85,6 +85,17 @@ def on_every_sample(largest: str, bound: Bound, *, strict: bool = False) -> Chec
         return Comparison(measured, limit, 0 * measured, cells["audited"], lambda _: broken)
 
     return check
+
+
+def above_noise(check: Check, noise: Bound) -> Check:
+    """For a difference computed with an absolute error: a smaller excess refutes nothing."""
+
+    def lenient(cells: Cells, s: Setting) -> Comparison:
+        found = check(cells, s)
+        clear = found.measured > found.bound + noise(s)
+        return replace(found, beyond=lambda level: found.beyond(level) & clear)
+
+    return lenient
 
 
 def with_probability(

@@ -9,6 +9,7 @@ from htl_stability.checks import (
     Claim,
     Comparison,
     Order,
+    above_noise,
     mean_comparison,
     on_average,
     on_every_sample,
@@ -20,6 +21,11 @@ from htl_stability.setting import Array, Setting
 
 def _one(s: Setting) -> Array:
     return np.ones(s.m.shape)
+
+
+def _loss_rounding(s: Setting) -> Array:
+    """The error in a difference of two losses, which β falls below at a huge λ."""
+    return 1e-13 * bounds.largest_loss(s)
 
 
 def _moment_lemma(cells: Cells, s: Setting) -> Comparison:
@@ -38,7 +44,7 @@ def _mean_defect(sign: int) -> Check:
             sign * cells["defect"], cells["defect_se"], beta, count, exact, depth
         )
 
-    return check
+    return above_noise(check, _loss_rounding)
 
 
 def _doubt_of_mean_defect(cells: Cells, s: Setting) -> Array:
@@ -106,11 +112,11 @@ CLAIMS = (
     Claim("lecture.theorem9", "P(|D − E D| > τ) ≤ 2 exp(−2τ²/(m(2β + M/m)²))", ALWAYS,
           tails=(with_probability("defect_spread", bounds.eta, _doubt_of_mean_defect),)),
     Claim("lecture.theorem10", "replacing one point moves D by at most 2β + M/m", ALWAYS,
-          (on_every_sample("swap_defect", bounds.defect_change),)),
+          (above_noise(on_every_sample("swap_defect", bounds.defect_change), _loss_rounding),)),
     Claim("lecture.theorem11", "|D| ≤ β + η with probability 1 − δ", ALWAYS,
           tails=(with_probability("defect_size", bounds.lecture_radius),)),
     Claim("sharp.beta", "β ≤ min(M, 4√M·A(1 + 1/(2√λ))/α)", ALWAYS,
-          (on_every_sample("swap_loss", bounds.beta),)),
+          (above_noise(on_every_sample("swap_loss", bounds.beta), _loss_rounding),)),
     Claim("sharp.loo_risk", "E R^loo ≤ L = κ²R′", WIDE,
           (on_average("loo_risk", bounds.sharp_loo_risk),)),
     Claim("sharp.shift", "E ε² ≤ Q = Lρ/(4m)", ALWAYS,

@@ -8,9 +8,13 @@ from functools import cached_property
 
 import numpy as np
 
+from htl_stability.errors import InputError
 from htl_stability.population import Population
 from htl_stability.ridge import GRAM_LIMIT, Factorisation
 from htl_stability.samples import Samples
+
+LEAST_LAMBDA = 1e-14
+"""A lone or repeated row costs a relative error of up to 1e-16/λ, which below this is all of it."""
 
 
 def truncate(predictions: np.ndarray, clip: float) -> np.ndarray:
@@ -24,6 +28,10 @@ class Fits:
     def __init__(
         self, population: Population, samples: Samples, m: int, lambdas: np.ndarray
     ) -> None:
+        if lambdas.min() < LEAST_LAMBDA:
+            raise InputError(
+                f"λ = {lambdas.min():g} is lost in rounding: use {LEAST_LAMBDA} or more"
+            )
         self.population, self.samples, self.m = population, samples, m
         self.x = population.x.take(samples.rows, axis=0)
         self.residuals = population.residuals.take(samples.rows)
@@ -103,7 +111,8 @@ class Fits:
 
     def pair_mean(self, values: np.ndarray) -> np.ndarray:
         """The mean over the pairs, (b, l)."""
-        return np.vecdot(values, self.samples.pair_weights)
+        # The memory layout depends on the batch's size, and would change the order of the sum.
+        return np.vecdot(np.ascontiguousarray(values), self.samples.pair_weights)
 
     def fresh_errors(self, clip: float) -> tuple[np.ndarray, np.ndarray]:
         """f_S(x) − y at each fresh point, and the step f_S(x) − f_{S∖i}(x)."""

@@ -10,6 +10,9 @@ from htl_stability.arguments import points, positive
 from htl_stability.errors import InputError
 from htl_stability.ridge import Factorisation
 
+LONE = 1e-6
+"""A tall sample's row with 1 − H_ii below this has lost too many digits, and is refitted."""
+
 
 @dataclass(frozen=True)
 class Model:
@@ -57,6 +60,9 @@ def fit(
     ridge = Factorisation(x[None], alphas, svd=True)
     coordinates, training = ridge.solve(residuals[None])
     left_out = residuals - (training / ridge.slack)[0, 0]
+    if not ridge.wide:
+        for row in np.flatnonzero(ridge.slack[0, 0] < LONE).tolist():
+            left_out[row] = x[row] @ _without(row, x, residuals, alphas[0])
     return Model(
         coef=ridge.coef(coordinates)[0, 0],
         clip=clip,
@@ -64,6 +70,16 @@ def fit(
         uses_source=bool(offset.any()),
         feature_names=names,
     )
+
+
+def _without(row: int, x: np.ndarray, residuals: np.ndarray, alpha: float) -> np.ndarray:
+    """w_{S∖i} by QR and iterative refinement, which respects the zeros and scales of x."""
+    x, residuals = np.delete(x, row, axis=0), np.delete(residuals, row)
+    coef, penalty = np.zeros(x.shape[1]), math.sqrt(alpha) * np.eye(x.shape[1])
+    inverse = np.linalg.inv(np.linalg.qr(np.vstack([x, penalty]), mode="r"))
+    for _ in range(4):
+        coef += inverse @ (((residuals - x @ coef) @ x - alpha * coef) @ inverse)
+    return coef
 
 
 def _feature_names(x: ArrayLike) -> list[object] | None:

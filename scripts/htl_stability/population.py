@@ -34,6 +34,8 @@ class Population:
                 f"row {norms.argmax()} of x has norm {norms.max():.6g}, but the theory needs every "
                 "row in the unit ball: divide x by its largest row norm"
             )
+        outside = norms > 1 + 1e-12  # by enough to break a tight bound
+        x[outside] /= norms[outside, None]
         if not mass.all():
             x, y, source, mass = (column[mass > 0] for column in (x, y, source, mass))
         self.x, self.y, self.source = x, y, source

@@ -17,8 +17,8 @@ TIE = 1e-9
 """Leave-one-out risks within this relative distance are tied, and the largest λ wins."""
 
 
-def _chosen(loo: np.ndarray) -> np.ndarray:
-    tied = loo <= loo.min(axis=1, keepdims=True) * (1 + TIE)
+def _chosen(loo: np.ndarray, noise: float = 0) -> np.ndarray:
+    tied = loo <= loo.min(axis=1, keepdims=True) * (1 + TIE) + noise
     return loo.shape[1] - 1 - tied[:, ::-1].argmax(axis=1)
 
 
@@ -39,6 +39,8 @@ class Selection:
         self.clips = {"target": np.inf, "htl": clip, "htl_unclipped": np.inf}
         centre = population.weights @ population.y
         self.centred = population.y - centre
+        self._noise = (1e-13 * np.abs(self.centred).max()) ** 2
+        """What rounding leaves of the baseline's loss on a sample whose targets are all equal."""
         with_ones = np.column_stack([population.x, np.ones(len(population))])
         plain = TrueRisk(with_ones, self.centred, population.weights)
         self.risks = {"target": plain, "htl": population.risk, "htl_unclipped": population.risk}
@@ -49,10 +51,11 @@ class Selection:
         mass = self.population.weights[rows] * self._share(fits)
         record = {"mass": mass.sum(axis=1)}
         record["source_inside"] = np.vecdot(mass, self.population.residuals[rows] ** 2)
+        record["source_loo"] = fits.mean_loss(fits.residuals[:, None], np.inf)[:, 0]
         sample = np.arange(len(rows))
         for method, clip in self.clips.items():
             loo, coef = self._plain(fits) if method == "target" else self._biased(fits, clip)
-            choice = _chosen(loo)
+            choice = _chosen(loo, self._noise if method == "target" else 0)
             coef, risk = coef[sample, choice], self.risks[method]
             errors = truncate(np.vecdot(risk.x[rows], coef[:, None]), clip) - risk.target[rows]
             record[f"{method}_choice"], record[f"{method}_loo"] = choice, loo[sample, choice]
@@ -74,7 +77,10 @@ class Selection:
     def _wrong_sign(self, risk: TrueRisk, clip: float) -> Loss:
         def loss(predictions: np.ndarray, where: slice) -> np.ndarray:
             y = self.population.y[where]
-            return sign_error(truncate(predictions, clip) + (y - risk.target[where]), y)
+            predictions = truncate(predictions, clip) + (y - risk.target[where])
+            if risk is self.risks["target"]:  # a balanced sample's intercept is 0 but for rounding
+                predictions[np.abs(predictions) < 1e-12] = 0
+            return sign_error(predictions, y)
 
         return loss
 
