@@ -1,15 +1,17 @@
-"""From a population's settings to its data."""
+"""From a population's settings to the population."""
 
 from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
 from htl_stability.data.dataset import Dataset
+from htl_stability.population import Population
 
 
-def load(module: str, settings: Mapping[str, Any]) -> Dataset:
+def load_population(module: str, settings: Mapping[str, Any]) -> tuple[Population, Dataset]:
     """Call the function of `module` that is named for the population's kind."""
     home = import_module(module)
-    if settings["kind"] == "table":
-        return home.load_table(settings)
-    return getattr(home, settings["kind"])(**{k: v for k, v in settings.items() if k != "kind"})
+    given = {key: value for key, value in settings.items() if value is not None}
+    kind, use_source = given.pop("kind"), given.pop("use_source", True)
+    data = home.load_table(given) if kind == "table" else getattr(home, kind)(**given)
+    return Population(data.x, data.y, data.source if use_source else None, data.weights), data

@@ -1,0 +1,94 @@
+# yaml-language-server: $schema=schema.json
+# The default study. docs/config.md describes every key.
+seed: 2013
+replicates: 4000
+delta: 0.05
+
+experiments:
+  sample_size:
+    population: &ordinary {kind: linear, dimension: 10}
+    m: [100, 200, 500, 1000, 2000, 5000, 10000]
+    lambda: [0.01, 0.1]
+    replicates: 20000
+  ordinary:
+    population: *ordinary
+    m: [50, 2000]
+    lambda: [1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1]
+    replicates: 20000
+  worst_case:
+    population: {kind: sphere, dimension: 1/lambda, directions: 1000}
+    m: [2000]
+    lambda: [0.0078125, 0.015625, 0.03125, 0.0625, 0.125, 0.25]
+    clip: [auto]
+  rare_errors:
+    population: {kind: rare_errors, probability: [1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1]}
+    m: [200]
+    lambda: [0.1]
+    clip: [auto]
+    replicates: 100000
+  rare_leverage:
+    population: {kind: rare_leverage}
+    m: [100000]
+    lambda: [1e-4, 2e-4, 5e-4, 1e-3]
+    clip: [none]
+    replicates: 20000
+  # About as many features as points, where an unclipped ridge overshoots.
+  crowded:
+    population: {kind: linear, dimension: 20, source_error: 0.3}
+    m: &crowded_m [20]
+    lambda: &crowded_lambda [1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.1, 1]
+    replicates: 20000
+  crowded_plain:
+    population: {kind: linear, dimension: 20, source_error: 0.3, use_source: false}
+    m: *crowded_m
+    lambda: *crowded_lambda
+    clip: [none]
+    replicates: 20000
+  tiny:
+    population: {kind: linear, points: 5, dimension: 2}
+    m: [2, 4, 12]
+    lambda: [0.01, 0.1, 0.5, 1, 10]
+    clip: [auto, 0.3, none]
+    replicates: exact
+
+  diabetes_ridge:
+    population: {kind: diabetes, model: ridge}
+    m: &real_m [5, 10, 20, 50, 100]
+    lambda: &diabetes_lambda [1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1, 3, 10]
+    transfer_replicates: 4000
+  diabetes_tree:
+    population: {kind: diabetes, model: tree}
+    m: *real_m
+    lambda: *diabetes_lambda
+    transfer_replicates: 4000
+  digits_related:
+    population: {kind: digits, source_digits: [2, 7], target_digits: [6, 4]}
+    m: *real_m
+    lambda: &digits_lambda [1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1]
+    transfer_replicates: 4000
+  digits_unrelated:
+    population: {kind: digits, source_digits: [3, 8], target_digits: [5, 9]}
+    m: *real_m
+    lambda: *digits_lambda
+    transfer_replicates: 4000
+
+search:
+  m: [2, 3, 6]
+  evaluations: 4000
+
+figures:
+  01_against_m: {kind: against_m, experiments: [sample_size], lambda: 0.1}
+  02_against_lambda: {kind: against_lambda, experiments: [worst_case, ordinary], m: 2000}
+  03_against_source_risk: {kind: against_source_risk, experiments: [rare_errors]}
+  04_correction_map: {kind: correction_map, experiments: [worst_case]}
+  05_transfer:
+    kind: transfer
+    experiments: [diabetes_ridge, diabetes_tree, digits_related, digits_unrelated]
+    note: The related pair of digits was found by searching over pairs, so it is a favourable case.
+  06_overview: {kind: overview, experiments: [ordinary], clip: none}
+  07_pointwise_error: {kind: pointwise_error, experiments: [ordinary], m: 50}
+  08_proof_steps: {kind: proof_steps, experiments: [ordinary], m: 2000}
+  09_truncation: {kind: truncation, experiments: [crowded, crowded_plain]}
+  10_coverage: {kind: coverage, experiments: [sample_size], m: 10000, lambda: 0.1}
+  11_defect: {kind: defect, experiments: [sample_size], m: 10000, lambda: 0.1}
+  12_uniform_stability: {kind: uniform_stability, experiments: [sample_size], lambda: 0.1}

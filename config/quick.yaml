@@ -1,0 +1,26 @@
+# yaml-language-server: $schema=schema.json
+# A study of seconds that passes through every stage. Its estimates are rough.
+replicates: 200
+
+experiments:
+  ordinary:
+    population: {kind: linear, points: 500, dimension: 5}
+    m: [20, 80]
+    lambda: [0.01, 0.1, 1]
+  diabetes:
+    population: {kind: diabetes}
+    m: [10, 40]
+    lambda: [0.01, 0.1, 1]
+  tiny:
+    population: {kind: linear, points: 4, dimension: 2}
+    m: [3]
+    lambda: [0.1, 1]
+    replicates: exact
+
+search:
+  m: [2]
+  evaluations: 200
+
+figures:
+  against_m: {kind: against_m, experiments: [ordinary]}
+  transfer: {kind: transfer, experiments: [diabetes]}

@@ -1,0 +1,73 @@
+"""The look of every figure, as plain data. Colours are Okabe and Ito's, and dashes tell them apart."""
+
+from typing import Any
+
+ORANGE, BLUE, GREEN, RED, PINK, SKY, GREY = (
+    "#E69F00",
+    "#0072B2",
+    "#009E73",
+    "#D55E00",
+    "#CC79A7",
+    "#56B4E9",
+    "#777777",
+)
+Look = dict[str, Any]
+
+SERIES: dict[str, Look] = {
+    "measured": {"label": "measured", "color": "black", "marker": "o", "linewidth": 0.7},
+    "claimed": {"label": "claimed", "color": ORANGE, "linestyle": (0, (4, 2))},
+    "corrected": {"label": "corrected", "color": BLUE, "linestyle": (0, (6, 1.5, 1, 1.5))},
+    "sharp": {"label": "sharpened", "color": GREEN, "linewidth": 1.6},
+    "ceiling": {
+        "label": "trivial bound",
+        "color": GREY,
+        "linewidth": 0.8,
+        "linestyle": (0, (1, 2)),
+    },
+}
+CONJECTURES: list[Look] = [
+    {"color": colour, "linestyle": (0, (1, 0.8)), "marker": marker}
+    for colour, marker in ((PINK, "x"), (RED, "+"), (SKY, "1"))
+]
+OTHERS: list[Look] = [
+    {"color": colour, "marker": marker, "linewidth": 0.7, "markerfacecolor": "white"}
+    for colour, marker in ((RED, "s"), (SKY, "^"), (PINK, "D"), (GREY, "v"))
+]
+"""For measured series that are none of the three theories."""
+
+SYMBOLS = {
+    "gamma": r"hypothesis stability $\gamma$",
+    "moment": r"$V = \mathrm{E}\,(R - R^{\mathrm{loo}})^2$",
+    "m": "sample size $m$",
+    "lambda": r"regularisation $\lambda$",
+    "source_risk": r"source risk $R^\prime$",
+}
+
+
+def rc(font_size: float) -> dict[Any, Any]:
+    """Matplotlib's settings. STIX ships with it and matches Times, so no TeX is needed."""
+    sized = ("font.size", "axes.titlesize", "axes.labelsize", "legend.fontsize")
+    return dict.fromkeys(sized, font_size) | {
+        "xtick.labelsize": font_size - 1,
+        "ytick.labelsize": font_size - 1,
+        "font.family": ["STIXGeneral", "DejaVu Serif"],
+        "mathtext.fontset": "stix",
+        "pdf.fonttype": 42,
+        "svg.hashsalt": "htl-stability",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.linewidth": 0.6,
+        "axes.titlelocation": "left",
+        "axes.formatter.use_mathtext": True,
+        "axes.formatter.limits": (-4, 5),
+        "xtick.major.width": 0.6,
+        "ytick.major.width": 0.6,
+        "xtick.minor.width": 0.4,
+        "ytick.minor.width": 0.4,
+        "lines.linewidth": 1.2,
+        "lines.markersize": 3,
+        "lines.markeredgewidth": 0.7,
+        "legend.frameon": False,
+        "legend.handlelength": 2.8,
+        "legend.columnspacing": 1.4,
+    }

@@ -1,0 +1,61 @@
+"""Rough time and memory of a simulation, for cutting it into jobs and asking a cluster for room."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+BLOCK_SECONDS = 12
+MULTISET_LIMIT = 200_000
+EXACT_POINT_LIMIT = 64
+MEGABYTE_LIMIT = 16_000
+
+
+@dataclass(frozen=True)
+class Cell:
+    """The shape of one (population, m) with its grids."""
+
+    points: int
+    features: int
+    m: int
+    lambdas: int
+    clips: int
+
+    @property
+    def _rows(self) -> int:
+        return self.points if self.m >= 2 * self.points else self.m
+
+    @property
+    def multisets(self) -> int:
+        return math.comb(self.m + self.points - 1, self.points - 1)
+
+    @property
+    def seconds(self) -> float:
+        """For one replicate on one core of a current server."""
+        rank, rows = min(self._rows, self.features), self._rows + min(self.m, 256)
+        products = rows * rank * (3 * self.features + 4 * self.lambdas)
+        risk = self.features * (self.lambdas * self.features + 2 * self.points * (self.clips - 0.5))
+        losses = self.lambdas * rows * (2 + 2 * self.clips) + 8 * min(self.m, 8 * self.points)
+        diagonalising = 7e-8 * rank**2 + 3e-11 * rank**3
+        return 2e-6 + diagonalising + (products + risk) / 4e10 + losses * 8e-10
+
+    @property
+    def threads(self) -> int:
+        """Threads share Python's lock, so they pay only where a sample is mostly LAPACK's work."""
+        return 2 if self.seconds > 0.02 else 1
+
+    @property
+    def megabytes(self) -> float:
+        population = 5 * self.points * self.features + 3 * self.features**2
+        gram = self.points**2 if self.m <= self.features and self.points <= 5000 else 0
+        sample = self._rows * (4 * self.features + 12 * self.lambdas) + 4 * min(
+            self.m, 8 * self.points
+        )
+        records = self.lambdas * (50_000 * self.clips + 400 * self.features)
+        return 250 + 8e-6 * (population + gram + self.threads * sample + records)
+
+    def boundaries(self) -> Iterator[int]:
+        """Where blocks of replicates end: eight short ones to share out, then long ones."""
+        size = 2 ** max(4, round(math.log2(BLOCK_SECONDS / self.seconds)))
+        yield from range(size, 8 * size, size)
+        yield from itertools.count(8 * size, 8 * size)

@@ -1,0 +1,16 @@
+"""Compute the exact constructions, which no config affects."""
+
+import numpy as np
+
+from htl_stability.arrays import array_members
+from htl_stability.paths import attained_beta, path_cells
+from htl_stability.plan.job import Job
+from htl_stability.simulation import joined
+from htl_stability.storage import Members
+
+
+def run(job: Job) -> Members:
+    yield from array_members("paths", path_cells())
+    # The construction needs m^(−2/3) ≪ λ ≪ 1.
+    swaps = joined(attained_beta(10**6, lam) for lam in np.geomspace(1e-4, 1e-2, 9))
+    yield from array_members("swaps", swaps)

@@ -1,0 +1,41 @@
+"""Draw one figure in every format, with its numbers and its caption."""
+
+import importlib
+import io
+
+import matplotlib.style
+
+from htl_stability.evaluated import Evaluated
+from htl_stability.figures.canvas import Canvas
+from htl_stability.figures.content import Sources, conditions
+from htl_stability.figures.style import rc
+from htl_stability.formats import csv_bytes
+from htl_stability.plan.job import Job
+from htl_stability.storage import Members, json_member
+
+UNDATED = {"pdf": {"CreationDate": None}, "png": {"Software": None}, "svg": {"Date": None}}
+
+
+def run(job: Job) -> Members:
+    s, kind = job.settings, importlib.import_module(job.modules[1])
+    experiments = [
+        Evaluated(name, bundle, held)
+        for (name, held), bundle in zip(s["held"], job.inputs["evaluated"], strict=True)
+    ]
+    table = kind.tabulate(Sources(experiments, next(iter(job.inputs.get("constructed", [])), None)))
+    yield f"files/figures/{s['name']}.csv", csv_bytes(table)
+
+    style = dict(s["style"])
+    dpi = style.pop("dpi")
+    with matplotlib.style.context(["default", rc(style["font_size"])]):
+        figure = kind.draw(table, Canvas(**style))
+        for ending in s["formats"]:
+            buffer = io.BytesIO()
+            figure.savefig(buffer, format=ending, dpi=dpi, metadata=UNDATED[ending])
+            figure.set_layout_engine("none")  # one layout for all formats
+            yield f"files/figures/{s['name']}.{ending}", buffer.getvalue()
+
+    title, text, numbers = kind.caption(table)
+    sentences = [text.format(**numbers), *map(conditions, experiments), s["note"]]
+    about = {"name": s["name"], "title": title, "caption": " ".join(filter(None, sentences))}
+    yield json_member("about", about | {"numbers": numbers, "width": figure.get_figwidth()})

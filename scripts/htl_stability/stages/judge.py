@@ -1,0 +1,132 @@
+"""Try every claim on the study's cells, the exact constructions and the search's witnesses."""
+
+import json
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from htl_stability import verdicts
+from htl_stability.arrays import array_members, read_arrays
+from htl_stability.checks import Cells, Claim
+from htl_stability.claims import CLAIMS
+from htl_stability.conjectures import load_conjectures
+from htl_stability.evaluated import Evaluated
+from htl_stability.formats import csv_bytes, estimate, latex_table
+from htl_stability.plan.job import Job
+from htl_stability.storage import Members, read_json
+
+COLUMNS = [
+    *("id", "verdict", "statement", "conditions", "cases", "worst_ratio", "worst_ratio_se"),
+    *("evidence", "witness", "sampled_ratio", "exact_ratio", "search_ratio"),
+    *("search_ratio_usual", "path_rise", "witness_config", "witness_config_usual"),
+]
+SUFFIX = {"any": "", "usual": "_usual"}
+
+
+def _study_cells(job: Job) -> Cells:
+    experiments = map(Evaluated, job.settings["experiments"], job.inputs["evaluated"])
+    table = pd.concat([experiment.cells for experiment in experiments])
+    table["name"] = (table["experiment"] + " " + table["setting"]).str.strip()
+    return {name: table[name].to_numpy() for name in table}
+
+
+def _best_found(job: Job) -> dict[tuple[str, str], dict[str, Any]]:
+    """The best witness over the searches at each m, with the cases of them all."""
+    grouped: dict[tuple[str, str], list[dict[str, Any]]] = {}
+    for bundle in job.inputs["searches"]:
+        for found in read_json(bundle, "found"):
+            grouped.setdefault((found["id"], found["regime"]), []).append(found)
+    return {
+        key: max(group, key=lambda f: (f["refutes"], f["ratio"]))
+        | {"cases": sum(f["cases"] for f in group)}
+        for key, group in grouped.items()
+    }
+
+
+def _witness_files(name: str, found: dict[str, Any], settings: dict[str, Any]) -> Members:
+    results, clip = settings["results"], "none" if math.isinf(found["clip"]) else found["clip"]
+    table = pd.DataFrame(found["x"], columns=["x1", "x2"]).assign(
+        y=found["y"], weight=found["weight"]
+    )
+    own = (
+        f"conjectures: {json.dumps(settings['conjectures'])}\n"
+        if name.startswith("conjecture")
+        else ""
+    )
+    config = f"""\
+# The search's best case against {found["id"]}: measured/bound = {found["ratio"]!r}.
+# Rerun it from the study's working folder, with --configfile {results}/witnesses/{name}.yaml
+results: {results}/reruns/{name}
+replicates: exact
+{own}experiments:
+  witness:
+    population:
+      kind: table
+      path: {results}/witnesses/{name}.csv
+      target: y
+      weight: weight
+      scaling: none
+    m: [{found["m"]}]
+    lambda: [{found["lambda"]!r}]
+    clip: [{clip}]
+"""
+    yield f"files/witnesses/{name}.csv", csv_bytes(table)
+    yield f"files/witnesses/{name}.yaml", config.encode()
+
+
+def _paths_table(claims: Sequence[Claim], paths: Cells) -> pd.DataFrame:
+    columns = ("m", "lambda", "clip", "source_risk")
+    return pd.concat(
+        pd.DataFrame(
+            {"id": claim.id, "path": name, **{c: paths[c][steps] for c in columns}, "ratio": ratios}
+        )
+        for claim in claims
+        for name, steps, ratios in verdicts.along_paths(claim, paths)
+    )
+
+
+def run(job: Job) -> Members:
+    claims = [*CLAIMS, *(each.claim() for each in load_conjectures(job.settings["conjectures"]))]
+    cells, best = _study_cells(job), _best_found(job)
+    paths = read_arrays(job.input("constructed"), "paths")
+    level = verdicts.FALSE_ALARM / (len(cells["m"]) * sum(len(claim.checks) for claim in claims))
+    rows = []
+    for claim in claims:
+        checks = (*claim.checks, *claim.tails)
+        evidence = [e for check in checks for e in verdicts.from_cells(check, cells, level)]
+        evidence += verdicts.from_paths(claim, paths)
+        extra = {}
+        for regime, suffix in SUFFIX.items():
+            if found := best.get((claim.id, regime)):
+                yield from _witness_files(claim.id + suffix, found, job.settings)
+                extra[f"search_ratio{suffix}"] = found["ratio"]
+                extra[f"witness_config{suffix}"] = f"witnesses/{claim.id}{suffix}.yaml"
+        if found := best.get((claim.id, "any")):
+            where = "search: " + verdicts.place(found["m"], found["lambda"], found["clip"])
+            evidence.append(
+                verdicts.Evidence(
+                    "search", found["ratio"], 0, found["refutes"], found["cases"], where
+                )
+            )
+        rows.append(verdicts.claim_row(claim, evidence) | extra)
+    table = pd.DataFrame(rows).reindex(columns=COLUMNS)
+    yield "files/tables/claims.csv", csv_bytes(table)
+    yield "files/tables/paths.csv", csv_bytes(_paths_table(claims, paths))
+    shown = [
+        (
+            r["id"],
+            r["verdict"],
+            f"{r['cases']:,}",
+            estimate(r.get("worst_ratio", np.nan), r.get("worst_ratio_se", 0)),
+            r.get("evidence", ""),
+        )
+        for r in rows
+    ]
+    header = ("claim", "verdict", "cases", "worst ratio", "evidence")
+    yield "files/tables/claims.tex", latex_table("llrrl", header, shown)
+    yield from array_members(
+        "claims", table.assign(witness=[row.get("witness", "") for row in rows])
+    )

@@ -1,0 +1,29 @@
+"""Build one population."""
+
+from htl_stability.arrays import array_members
+from htl_stability.data.load import load_population
+from htl_stability.plan.job import Job
+from htl_stability.storage import Members, json_member
+
+
+def run(job: Job) -> Members:
+    population, data = load_population(job.modules[1], job.settings)
+    job.verify()  # the file may have been saved again while it was read
+    description = data.description
+    if not job.settings["use_source"]:
+        description += " The source is set aside, so f′ = 0."
+    if data.columns:
+        print(f"{job.label}: {description}")
+        for column in data.columns:
+            print(f"  {column.column!r}: {column.role} ({column.treatment})")
+    about = {
+        "kind": job.settings["kind"],
+        "points": len(population),
+        "dimension": population.x.shape[1],
+        "description": description,
+        "columns": data.columns,
+    }
+    yield json_member("about", about)
+    yield from array_members("x", {"x": population.x})
+    columns = {"y": population.y, "source": population.source, "weights": population.weights}
+    yield from array_members("columns", columns)

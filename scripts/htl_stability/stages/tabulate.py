@@ -1,0 +1,81 @@
+"""Join the experiments into the tables that users read."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from htl_stability import slopes
+from htl_stability.evaluated import Evaluated
+from htl_stability.formats import csv_bytes, estimate, latex_table, number
+from htl_stability.plan.job import Job
+from htl_stability.storage import Members
+
+ESTIMATES = ("risk", "train_risk", "loo_risk", "shift", "gamma", "moment", "defect")
+SYMBOLS = {"gamma": "γ", "moment": "V", "m": "m", "lambda": "λ", "source_risk": "R′"}
+
+
+def _stacked(experiments: Sequence[Evaluated], name: str) -> pd.DataFrame:
+    tables = [experiment.table(name) for experiment in experiments]
+    return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
+
+
+def _slopes_latex(table: pd.DataFrame) -> bytes:
+    rows = [
+        (
+            f"{row['experiment']} {row['setting']}".strip(),
+            f"{SYMBOLS[row['quantity']]} in {SYMBOLS[row['against']]}",
+            *(number(row["m"], 8), number(row["lambda"])),
+            {"auto": "A", "none": "∞"}.get(row["clip_rule"], row["clip_rule"]),
+            estimate(row["slope"], row["slope_se"]),
+            *(number(round(row[theory], 2)) for theory in slopes.THEORIES),
+        )
+        for row in table.to_dict("records")
+    ]
+    header = (
+        "experiment",
+        "exponent",
+        "m",
+        "λ",
+        "C",
+        "fitted ± s.e.",
+        "claimed",
+        "corrected",
+        "sharpened",
+    )
+    return latex_table("llrrrrrrr", header, rows)
+
+
+def run(job: Job) -> Members:
+    experiments = list(map(Evaluated, job.settings["experiments"], job.inputs["evaluated"]))
+    cells, about = _stacked(experiments, "cells"), experiments[0].about
+    swept = sorted(
+        {key for each in experiments for key in each.about["swept"]} - {"points", "dimension"}
+    )
+    keys = [
+        "experiment",
+        "m",
+        "lambda",
+        "clip",
+        "clip_rule",
+        "setting",
+        *swept,
+        "points",
+        "dimension",
+    ]
+    source = ["source_risk", "residual_bound"]
+    measured = [name + suffix for name in ESTIMATES for suffix in ("", "_se")]
+    transfer = _stacked(experiments, "transfer")
+    first = ["experiment", "m", "setting", "clip", "replicates", "source_risk"]
+    fitted = _stacked(experiments, "slopes")[["experiment", *slopes.COLUMNS]]
+    used = [(each.name, *column) for each in experiments for column in each.about["columns"]]
+    tables = {
+        "measurements": cells[[*keys, "replicates", *source, *measured]],
+        "bounds": cells[[*keys, *source, "delta", *about["bounds"]]],
+        "rates": cells[[*keys, *about["rates"]]],
+        "transfer": transfer.reindex(columns=list(dict.fromkeys([*first, *transfer]))),
+        "slopes": fitted.astype({"m": "Int64"}),
+        "columns": pd.DataFrame(used, columns=["experiment", "column", "role", "treatment"]),
+    }
+    for name, table in tables.items():
+        yield f"files/tables/{name}.csv", csv_bytes(table)
+    yield "files/tables/slopes.tex", _slopes_latex(fitted)
