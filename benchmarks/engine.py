@@ -7,11 +7,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from sklearn.linear_model import RidgeCV
-from threadpoolctl import threadpool_limits
-
 from htl_stability import Population, simulate
 from htl_stability.data.synthetic import linear
+from sklearn.linear_model import RidgeCV
+from threadpoolctl import threadpool_limits
 
 SHAPES = list(itertools.product([20, 200, 1000, 5000], [5, 50, 500]))
 NEARBY_SHAPES = list(itertools.product([30, 140, 700, 3500], [8, 70, 350]))

@@ -13,11 +13,12 @@ experiments:
   ordinary:
     population: *ordinary
     m: [50, 2000]
-    lambda: [1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1]
+    lambda: [1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1]
     replicates: 20000
   worst_case:
     population: {kind: sphere, dimension: 1/lambda, directions: 1000}
     m: [2000]
+    replicates: 10000
     lambda: [0.0078125, 0.015625, 0.03125, 0.0625, 0.125, 0.25]
     clip: [auto]
   rare_errors:
@@ -84,7 +85,9 @@ figures:
   05_transfer:
     kind: transfer
     experiments: [diabetes_ridge, diabetes_tree, digits_related, digits_unrelated]
-    note: The related pair of digits was found by searching over pairs, so it is a favourable case.
+    note: >-
+      The related pair of digits was found by searching over pairs, so it is a favourable case. At
+      the smallest m, part of any gain is that HTL has no free intercept to estimate.
   06_overview: {kind: overview, experiments: [ordinary], clip: none}
   07_pointwise_error: {kind: pointwise_error, experiments: [ordinary], m: 50}
   08_proof_steps: {kind: proof_steps, experiments: [ordinary], m: 2000}

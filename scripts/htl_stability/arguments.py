@@ -57,7 +57,8 @@ def whole(name: str, value: Any, least: int) -> int:
 
 def points(x: ArrayLike, **columns: ArrayLike | None) -> tuple[np.ndarray, ...]:
     """The matrix x and one value a row for each of `columns`; an omitted column is zero."""
-    indexes = [v.index for v in (x, *columns.values()) if hasattr(v, "iloc")]  # type: ignore[union-attr]
+    given: list[Any] = [x, *columns.values()]
+    indexes = [value.index for value in given if hasattr(value, "iloc")]
     if not all(index.equals(indexes[0]) for index in indexes):
         raise InputError("the pandas arguments have different indexes, so their rows may not match")
     matrix = numbers("x", x)

@@ -70,7 +70,7 @@ class Running:
 
     def summary(self) -> Record:
         errors = np.sqrt(self._squares / (self.count - 1) / self.count)
-        means = dict(zip(MEASURED, self._mean, strict=True))
+        means: Record = dict(zip(MEASURED, self._mean, strict=True))
         return means | {f"{name}_se": se for name, se in zip(MEASURED, errors, strict=True)}
 
     def jackknife(self, name: str) -> np.ndarray:
@@ -86,7 +86,7 @@ def upper_quantiles(
 ) -> Record:
     """The values (..., deltas) exceeded with probability at most δ, from values (replicates, ...).
 
-    `_low` and `_high` are the order statistics of a 95% interval, NaN where the sample is too small.
+    `_low` and `_high` are the order statistics of a 95% interval, NaN if the sample is too small.
     `_floor` is the order statistic that Bernstein's inequality puts below the true quantile.
     """
     values, delta = np.moveaxis(values, 0, -1), np.asarray(deltas)

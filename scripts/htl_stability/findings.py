@@ -58,7 +58,7 @@ def _summary(rows: Sequence[dict[str, Any]]) -> str:
 
 
 def answer(experiment: Evaluated) -> dict[str, Any]:
-    """A real task's transfer rows, each with the cell at the λ that leave-one-out typically picks."""
+    """A real task's transfer rows, each with the cell at leave-one-out's median λ."""
     rows, cells = experiment.table("transfer").to_dict("records"), experiment.cells
     cells = cells[cells["clip_rule"] == cells["clip_rule"].iloc[0]]
     for row in rows:

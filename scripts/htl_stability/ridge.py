@@ -33,6 +33,8 @@ class Factorisation:
         self, x: np.ndarray, alphas: np.ndarray, *, svd: bool, gram: np.ndarray | None = None
     ) -> None:
         self.alphas = alphas[:, None]
+        self.rows: np.ndarray
+        self._basis: list[np.ndarray]
         self.wide = x.shape[1] <= x.shape[2]
         if svd:
             u, singular, vt = np.linalg.svd(x, full_matrices=False)

@@ -109,7 +109,7 @@ def observed(
             for observer, records in zip(observers, seen, strict=True):
                 if start < observer.replicates:
                     records.append(observer.observe(fits))
-        wanted = {}
+        wanted: Record = {}
         for observer, records in zip(observers, seen, strict=True):
             span = slice(
                 max(replicates.start - first, 0), int(min(observer.replicates, last)) - first

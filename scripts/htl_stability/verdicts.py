@@ -44,7 +44,7 @@ def from_cells(check: Check, cells: Cells, level: float) -> Iterator[Evidence]:
 
 
 def along_paths(claim: Claim, paths: Cells) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
-    """For each O(·) statement and path: the steps within its conditions, and measured/rate there."""
+    """For each O(·) statement and path: the steps within its conditions, and measured/rate."""
     for order in claim.orders:
         with np.errstate(divide="ignore", invalid="ignore"):
             ratio = paths[order.quantity] / order.rate(Setting.of(paths))
@@ -61,7 +61,7 @@ def from_paths(claim: Claim, paths: Cells) -> Iterator[Evidence]:
 
 
 def claim_row(claim: Claim, evidence: Sequence[Evidence]) -> dict[str, Any]:
-    """The witness is one that refutes, if any does. A rate's ratio shows only where no bound's can."""
+    """The witness refutes, if any does. Otherwise a bound's ratio goes before a rate's."""
     row: dict[str, Any] = {"id": claim.id, "verdict": "inapplicable", "cases": 0}
     if evidence:
         worst = max(evidence, key=lambda e: (e.refutes, e.kind != "path", e.ratio))

@@ -1,4 +1,4 @@
-"""From replicates to estimates, bounds, slopes and verdicts."""
+# From replicates to estimates, bounds, slopes and verdicts.
 
 
 localrules:

@@ -1,4 +1,4 @@
-"""The numerics. A job's {key} is a digest of all that its result depends on, so dates are ignored."""
+# The numerics. A job's {key} is a digest of all that its result depends on, so dates are ignored.
 
 
 localrules:

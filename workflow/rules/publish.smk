@@ -1,4 +1,4 @@
-"""Copy finished work from the cache to its fixed names, and prune the cache."""
+# Copy finished work from the cache to its fixed names, and prune the cache.
 
 TABLES = ["measurements", "bounds", "rates", "transfer", "slopes", "columns"]
 

@@ -20,7 +20,8 @@ def diabetes(*, source_sex: int, model: str) -> Dataset:
         y[~is_source],
         source_predictions(model, x[is_source], y[is_source], x[~is_source]),
         description=f"Diabetes, {model} source fitted on sex {source_sex}, target sex "
-        f"{3 - source_sex}. Data: Efron, Hastie, Johnstone and Tibshirani (2004), via scikit-learn.",
+        f"{3 - source_sex}. Data: Efron, Hastie, Johnstone and Tibshirani (2004), "
+        "via scikit-learn.",
     )
 
 

@@ -16,7 +16,7 @@ class ColumnUse(NamedTuple):
 
 @dataclass(frozen=True)
 class Dataset:
-    """Points in the unit ball with targets and the source's predictions, and where they are from."""
+    """Points in the unit ball with targets and the source's predictions, and their origin."""
 
     x: np.ndarray
     y: np.ndarray

@@ -15,3 +15,9 @@ def load_population(module: str, settings: Mapping[str, Any]) -> tuple[Populatio
     kind, use_source = given.pop("kind"), given.pop("use_source", True)
     data = home.load_table(given) if kind == "table" else getattr(home, kind)(**given)
     return Population(data.x, data.y, data.source if use_source else None, data.weights), data
+
+
+def column_report(data: Dataset) -> str:
+    """Which columns of a table were used, and how."""
+    lines = (f"  {use.column!r}: {use.role} ({use.treatment})" for use in data.columns)
+    return "\n".join([data.description, *lines])

@@ -1,10 +1,19 @@
 """γ and V against λ, with a column for each experiment."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from htl_stability.figures.canvas import Canvas, legend
-from htl_stability.figures.content import QUANTITIES, Caption, Sources, pick, stacked, with_slopes
+from htl_stability.figures.content import (
+    QUANTITIES,
+    Caption,
+    Sources,
+    pick,
+    span,
+    stacked,
+    with_slopes,
+)
 from htl_stability.figures.sweep import sweep_numbers, sweep_panel
 from htl_stability.formats import number
 
@@ -21,20 +30,24 @@ def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
             prefix = f"{name}\n" if quantity == "gamma" else ""
             sweep_panel(panel, pick(table, experiment=name, panel=quantity), "lambda", prefix)
         column[0].set_xlabel("")
-    legend(figure, 6 if len(names) > 1 else 3)
+    legend(figure)
     return figure
 
 
 def caption(table: pd.DataFrame) -> Caption:
-    sentences, numbers = [], {}
+    sentences, numbers = [], dict[str, str]()
     for position, name in enumerate(table["experiment"].unique(), 1):
         rows, key = pick(table, experiment=name), f"column{position}_"
         numbers |= sweep_numbers(rows, key)
         for theory in ("claimed", "corrected", "sharp"):
             rate = pick(rows, panel="gamma", series=theory)["rate_slope"].iloc[0]
             numbers[f"{key}{theory}_rate"] = number(round(rate, 2))
+        points = pick(rows, panel="gamma", series="measured")
+        local = np.diff(np.log(points["y"].where(points["y"] > 0))) / np.diff(np.log(points["x"]))
+        numbers[f"{key}gamma_local"] = span(local.round(2))
         sentences.append(
-            f"On {name} the measured exponent of γ in λ is {{{key}gamma_slope}}, where the O(·) "
+            f"On {name} the fitted exponent of γ in λ is {{{key}gamma_slope}} "
+            f"({{{key}gamma_local}} between neighbouring points), where the O(·) "
             f"rates give {{{key}claimed_rate}} (claimed), {{{key}corrected_rate}} (corrected) and "
             f"{{{key}sharp_rate}} (sharpened); the corrected bound is {{{key}gamma_corrected}} "
             f"times γ, and the sharpened one {{{key}gamma_sharp}} times. V's exponent is "

@@ -25,6 +25,7 @@ def caption(table: pd.DataFrame) -> Caption:
         "All three theories give the exponent −1 in m. The measured one is {gamma_slope} for γ and "
         "{moment_slope} for V. The corrected bound on V is {moment_corrected} times the "
         "measurement, the claimed one {moment_claimed} times and the sharpened one {moment_sharp} "
-        "times. A bound above the trivial one (M for γ, M² for V) says nothing."
+        "times. With their constants, the corrected bounds exceed the claimed ones only at small "
+        "λ. A bound above the trivial one (M for γ, M² for V) says nothing."
     )
     return Caption("Stability and leave-one-out error against m", text, sweep_numbers(table))

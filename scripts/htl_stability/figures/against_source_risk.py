@@ -15,14 +15,14 @@ def tabulate(sources: Sources) -> pd.DataFrame:
 def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
     figure, axes = canvas.panels(1, 1, wide=False, height=2.4)
     sweep_panel(axes[0, 0], table, "source_risk")
-    legend(figure, 3)
+    legend(figure)
     return figure
 
 
 def caption(table: pd.DataFrame) -> Caption:
     text = (
-        "The better the source, the closer leave-one-out is to the true risk: V's exponent in R′ is "
-        "{moment_slope}, and the sharpened bound's is 1 at a fixed A. That bound is {moment_sharp} "
+        "The better the source, the closer leave-one-out is to the true risk: V's exponent in R′ "
+        "is {moment_slope}, and the sharpened bound's is 1 at a fixed A. That bound is {moment_sharp} "
         "times the measurement, and the corrected one {moment_corrected} times."
     )
     return Caption("Leave-one-out error against the source's risk", text, sweep_numbers(table))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from matplotlib import ticker
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -74,11 +75,15 @@ def curves(
         log_scale(axes, "y", table["y"].to_numpy(float))
 
 
-def legend(figure: Figure, columns: int = 6) -> None:
-    """One legend above all the panels, where it can cover nothing."""
-    entries = {}
+def legend(figure: Figure) -> None:
+    """One legend above all the panels, where it can cover nothing, in as few rows as fit."""
+    entries: dict[str, Artist] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    if entries:
-        figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
+    for rows in range(1, len(entries) + 1):
+        columns = math.ceil(len(entries) / rows)
+        drawn = figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
+        if columns == 1 or drawn.get_window_extent().width < 0.98 * figure.bbox.width:
+            return
+        drawn.remove()

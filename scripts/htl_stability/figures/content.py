@@ -110,7 +110,9 @@ def conditions(experiment: Evaluated) -> str:
     """The experiment, what the figure holds fixed in it, and its replicates."""
     held, cells = experiment.held, experiment.cells
     parts = [f"Experiment {experiment.name}", held.get("setting")]
-    parts += [f"{s} = {number(held[k], 8)}" for k, s in (("m", "m"), ("lambda", "λ")) if k in held]
+    parts += [
+        f"{s} = {number(float(held[k]), 8)}" for k, s in (("m", "m"), ("lambda", "λ")) if k in held
+    ]
     parts += [f"C = {clip_name(held['clip_rule'])}"] if "clip_rule" in held else []
     count = "exact" if cells["exact"].all() else f"{cells['replicates'].iloc[0]:,} replicates"
     return f"{', '.join(filter(None, parts))}; {count}. {experiment.about['description']}"

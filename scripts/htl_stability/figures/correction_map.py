@@ -55,11 +55,8 @@ def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
     if np.isfinite(cost).any():
         filled = axes[0].contourf(m, lam, cost, levels, **colours)
         axes[0].contour(m, lam, cost, [0], colors="black", linewidths=0.5)
-        ticks = {
-            "ticks": MaxNLocator(integer=True),
-            "format": FuncFormatter(lambda v, _: f"{10**v:g}"),
-        }
-        figure.colorbar(filled, ax=axes[0], pad=0.02, **ticks)
+        ticks, powers = MaxNLocator(integer=True), FuncFormatter(lambda v, _: f"{10**v:g}")
+        figure.colorbar(filled, ax=axes[0], pad=0.02, ticks=ticks, format=powers)
     axes[0].set(title="corrected / claimed bound on $V$", ylabel=SYMBOLS["lambda"])
     for panel, quantity, title in zip(
         axes[1:], QUANTITIES, (r"$\gamma$ below $M$", "$V$ below $M^2$"), strict=True
@@ -87,8 +84,8 @@ def caption(table: pd.DataFrame) -> Caption:
         numbers[key] = number(table[key].iloc[0])
     text = (
         "Bounds alone, with R′ = {source_risk} and A = {residual_bound}. Left: the correction "
-        "costs most at small λ, a factor of {cost} at λ = 0.001 and large m, while above the thin "
-        "line the corrected bound is the smaller. Middle and right: each bound says something only "
+        "costs most at small λ, a factor of {cost} at λ = 0.001 and large m, while outside the thin "
+        "line the corrected bound is the smaller. Middle and right: each bound is of use only "
         "to the right of its curve. At λ = 0.001 the first m of the grid at which the bound on V "
         "does is {first_m_claimed} (claimed), {first_m_corrected} (corrected) and {first_m_sharp} "
         "(sharpened). The claimed bounds need λ ≥ 1/m."

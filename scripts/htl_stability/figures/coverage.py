@@ -60,8 +60,8 @@ def caption(table: pd.DataFrame) -> Caption:
     numbers = {theory: looseness(pick(table, panel="loo_gap"), theory) for theory in THEORIES}
     numbers["lecture"] = looseness(pick(table, panel="defect_size"), "lecture")
     text = (
-        "Each radius should be exceeded with probability at most δ. Left: √(V/δ) from each bound on "
-        "V with its constants is {corrected} times the observed quantile for the erratum's (5), "
+        "Each radius should be exceeded with probability at most δ. Left: √(V/δ) from each bound "
+        "on V, with constants, is {corrected} times the observed quantile for the erratum's (5), "
         "{claimed} times for the withdrawn (6) and {sharp} times for the sharpened bound. Right: "
         "the lecture's Theorem 11, about the training risk, is {lecture} times its quantile."
     )

@@ -64,7 +64,7 @@ def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
     for panel, label in zip(axes[:, 0], ("risk $R$", *map(SYMBOLS.get, QUANTITIES)), strict=True):
         panel.set_ylabel(label)
     figure.align_ylabels()
-    legend(figure, 6 if len(titles) > 1 else 2)
+    legend(figure)
     return figure
 
 
@@ -72,7 +72,7 @@ def caption(table: pd.DataFrame) -> Caption:
     moment = pick(table, panel="moment")
     numbers = {theory: looseness(moment, theory) for theory in ("corrected", "sharp")}
     text = (
-        "Top: the mean true and leave-one-out risks. Below: γ and V under their bounds, drawn where "
+        "Top: the mean true and leave-one-out risks. Below: γ and V under their bounds, drawn if "
         "their conditions hold. Bound on V over measurement: {corrected} (corrected), {sharp} "
         "(sharpened)."
     )

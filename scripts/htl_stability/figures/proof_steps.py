@@ -16,12 +16,12 @@ LOOKS = {
     "cauchy_schwarz": OTHERS[3] | {"label": "Cauchy–Schwarz"},
     "lemma1": OTHERS[0]
     | {"label": r"Lemma 1: $\mathrm{E}\varepsilon^2 \leq \mathrm{E}e^2\!/\alpha^2$"},
-    "norm": OTHERS[1] | {"label": r"$\mathrm{E}e^2 \leq 2\,\mathrm{E}\Vert w\Vert^2 + 2R^\prime$"},
+    "norm": OTHERS[1] | {"label": r"$\mathrm{E}e^2 \leq 2\,\mathrm{E}\Vert w\Vert^2 + 2R$′"},
     "corrected": SERIES["corrected"]
-    | {"label": r"$\mathrm{E}\Vert w\Vert^2 \leq R^\prime\!/\lambda$: corrected"},
+    | {"label": r"$\mathrm{E}\Vert w\Vert^2 \leq R$′$/\lambda$: corrected"},
     "shift": OTHERS[2] | {"label": r"$\mathrm{E}\varepsilon^2 \leq Q$"},
     "sharp": SERIES["sharp"]
-    | {"label": r"$\mathrm{E}e^2 \leq \kappa^2 R^\prime$: sharpened", "zorder": 1},
+    | {"label": r"$\mathrm{E}e^2 \leq \kappa^2 R$′: sharpened", "zorder": 1},
 }
 PROOFS = {
     "corrected": ("lemma3", "cauchy_schwarz", "lemma1", "norm", "corrected"),

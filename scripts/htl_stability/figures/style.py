@@ -1,4 +1,4 @@
-"""The look of every figure, as plain data. Colours are Okabe and Ito's, and dashes tell them apart."""
+"""The look of every figure, as plain data. Colours are Okabe and Ito's; dashes differ too."""
 
 from typing import Any
 
@@ -40,7 +40,7 @@ SYMBOLS = {
     "moment": r"$V = \mathrm{E}\,(R - R^{\mathrm{loo}})^2$",
     "m": "sample size $m$",
     "lambda": r"regularisation $\lambda$",
-    "source_risk": r"source risk $R^\prime$",
+    "source_risk": r"source risk $R$′",
 }
 
 
@@ -69,5 +69,6 @@ def rc(font_size: float) -> dict[Any, Any]:
         "lines.markeredgewidth": 0.7,
         "legend.frameon": False,
         "legend.handlelength": 2.8,
-        "legend.columnspacing": 1.4,
+        "legend.columnspacing": 1.2,
+        "legend.handletextpad": 0.5,
     }

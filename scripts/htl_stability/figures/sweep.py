@@ -11,7 +11,7 @@ from htl_stability.figures.style import SYMBOLS
 def sweep_panel(axes: Axes, rows: pd.DataFrame, x: str, prefix: str = "") -> None:
     curves(axes, rows)
     axes.set(xlabel=SYMBOLS[x], ylabel=SYMBOLS[rows["panel"].iloc[0]])
-    axes.set_title(f"{prefix}measured slope {slope(rows)}")
+    axes.set_title(f"{prefix}fitted slope {slope(rows)}")
 
 
 def sweep_numbers(table: pd.DataFrame, prefix: str = "") -> dict[str, str]:

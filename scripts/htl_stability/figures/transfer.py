@@ -41,7 +41,7 @@ def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
     axes[0, 0].set_ylabel("true risk $R$")
     axes[1, 0].set_ylabel("gain over target alone")
     figure.align_ylabels()
-    legend(figure, 4 if len(names) > 1 else 2)
+    legend(figure)
     return figure
 
 

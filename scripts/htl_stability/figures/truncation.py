@@ -34,10 +34,15 @@ def tabulate(sources: Sources) -> pd.DataFrame:
 
 def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
     figure, (axes,) = canvas.panels(1, 3, sharex=True)
-    styles = itertools.cycle([SERIES["measured"] | {"zorder": 3}, *OTHERS[1:]])
+    styles = itertools.cycle(
+        [
+            SERIES["measured"] | {"zorder": 3, "markersize": 2.2},
+            *(o | {"markersize": 5.5} for o in OTHERS[1:]),
+        ]
+    )
     looks = {
         name: (OTHERS[0] if name == PLAIN else next(styles))
-        | {"label": name.replace("C =", "$C$ =")}
+        | {"label": name.replace("C =", "$C$ =").replace("= A", "= $A$")}
         for name in table["series"].unique()
     }
     labels = {"risk": "true risk $R$", "moment": "measured $V$", "bound": "corrected bound on $V$"}

@@ -54,6 +54,11 @@ class Cell:
         records = self.lambdas * (50_000 * self.clips + 400 * self.features)
         return 250 + 8e-6 * (population + gram + self.threads * sample + records)
 
+    @property
+    def exact_megabytes(self) -> float:
+        """The multisets, and a piece of them with every field of the audit."""
+        return 4e-5 * self.multisets * self.points + 1.2 * self.lambdas * self.clips
+
     def boundaries(self) -> Iterator[int]:
         """Where blocks of replicates end: eight short ones to share out, then long ones."""
         size = 2 ** max(4, round(math.log2(BLOCK_SECONDS / self.seconds)))

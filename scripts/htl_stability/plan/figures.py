@@ -60,7 +60,7 @@ def _axes(figure: Figure, experiment: Experiment) -> dict[str, tuple[Any, list[A
 
 
 def selection(figure: Figure, experiment: Experiment) -> dict[str, Any]:
-    """The value of each fixed axis: as chosen, or else the first clip and the middle of the rest."""
+    """The value of each fixed axis: as chosen, or else the first clip or a grid's middle."""
     values = {}
     for axis, (chosen, grid) in _axes(figure, experiment).items():
         if axis in KINDS[figure.kind].fixed:

@@ -153,7 +153,7 @@ class MainRun(Run):
 
 
 def start(workflow: Any, values: dict[str, Any]) -> Run:
-    """The run for Snakemake's `workflow` and `config`. Bad input ends the process with its reason."""
+    """The run for Snakemake's `workflow` and `config`. Bad input ends the process."""
     conda = any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
     if not workflow.is_main_process:
         results, token = json.loads(os.environ[HANDOVER])

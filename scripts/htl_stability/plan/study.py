@@ -45,7 +45,7 @@ def plan_study(config: Config, config_files: Sequence[Path], conda: bool) -> Stu
     )
     if config.conjectures and not Path(claims.output).exists():
         preflight("conjectures", config.conjectures)
-    formats = sorted({"pdf", "png", *config.style.formats})
+    formats: list[str] = sorted({"pdf", "png", *config.style.formats})
     figures = _figures(planner, config, evaluated, constructed, formats)
     products = {"tables": tables, "claims": claims} | figures
 
@@ -127,7 +127,10 @@ def _figures(
 
 def _housekeeping(planner: Planner, products: dict[str, Job], config_files: Sequence[Path]) -> None:
     """The jobs that publish and prune. They leave no bundle, so they have names and no digests."""
-    read = [*config_files, *(path for job in planner.jobs.values() for path in job.files)]
+    read: list[Path | str] = [
+        *config_files,
+        *(path for job in planner.jobs.values() for path in job.files),
+    ]
     settings = {
         "results": planner.results,
         "products": {product: job.output for product, job in products.items()},
@@ -146,7 +149,7 @@ def _housekeeping(planner: Planner, products: dict[str, Job], config_files: Sequ
 
 def _provenance(config: Config, planner: Planner) -> dict[str, Any]:
     jobs = planner.jobs.values()
-    packages = {}
+    packages: dict[str, str] = {}
     for env in sorted(set(ENVS.values())):
         packages |= fingerprint.versions(env, planner.conda)
     unset = {name: {"clip", "style"} - f.model_fields_set for name, f in config.figures.items()}

@@ -80,7 +80,7 @@ def _whole_or(word: str, least: int, most: int) -> PlainValidator:
             f"must be {word} or a whole number from {least} to {most:,}, not {value!r}"
         )
 
-    return PlainValidator(check, json_schema_input_type=int | Literal[word])  # type: ignore[valid-type]
+    return PlainValidator(check, json_schema_input_type=int | Literal[word])
 
 
 def _name(value: str) -> str:

@@ -1,7 +1,7 @@
 """Build one population."""
 
 from htl_stability.arrays import array_members
-from htl_stability.data.load import load_population
+from htl_stability.data.load import column_report, load_population
 from htl_stability.plan.job import Job
 from htl_stability.storage import Members, json_member
 
@@ -13,9 +13,7 @@ def run(job: Job) -> Members:
     if not job.settings["use_source"]:
         description += " The source is set aside, so f′ = 0."
     if data.columns:
-        print(f"{job.label}: {description}")
-        for column in data.columns:
-            print(f"  {column.column!r}: {column.role} ({column.treatment})")
+        print(f"{job.label}: {column_report(data)}")
     about = {
         "kind": job.settings["kind"],
         "points": len(population),

@@ -1,4 +1,4 @@
-"""Delete the cached work that the config does not use, and nothing that the workflow did not write."""
+"""Delete the cached work that the config does not use, and no file of the user's."""
 
 import re
 from pathlib import Path

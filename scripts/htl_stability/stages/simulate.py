@@ -1,5 +1,6 @@
 """Simulate one block of replicates for one population and m, over the whole λ and clip grid."""
 
+import itertools
 import math
 
 import numpy as np
@@ -31,7 +32,7 @@ def run(job: Job) -> Members:
         observers.append(Selection(population, clips[0], s["selecting"]))
 
     edges = [s["start"], *range((s["start"] // PIECE + 1) * PIECE, s["stop"], PIECE), s["stop"]]
-    pieces = list(zip(edges, edges[1:], strict=False))
+    pieces = list(itertools.pairwise(edges))
     wrong = float(population.weights @ sign_error(population.source, population.y))
     about = {
         "pieces": pieces,

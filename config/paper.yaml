@@ -1,0 +1,95 @@
+# yaml-language-server: $schema=schema.json
+# The study at cluster scale: snakemake --profile profiles/slurm --configfile config/paper.yaml
+seed: 2013
+replicates: 100000
+transfer_replicates: 20000
+delta: 0.05
+
+experiments:
+  sample_size:
+    population: &ordinary {kind: linear, points: 20000, dimension: 50}
+    m: [500, 1000, 2000, 5000, 10000, 20000, 50000]
+    lambda: [0.01, 0.1]
+    replicates: 200000
+  ordinary:
+    population: *ordinary
+    m: [200, 10000]
+    lambda: [1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1]
+    replicates: 200000
+  worst_case:
+    population: {kind: sphere, dimension: 1/lambda, directions: 4000}
+    m: [10000]
+    lambda: [0.001953125, 0.00390625, 0.0078125, 0.015625, 0.03125, 0.0625, 0.125, 0.25]
+    clip: [auto]
+  rare_errors:
+    population: {kind: rare_errors, probability: [1e-5, 1e-4, 1e-3, 0.01, 0.1]}
+    m: [1000]
+    lambda: [0.1]
+    clip: [auto]
+    replicates: 2000000
+  rare_leverage:
+    population: {kind: rare_leverage}
+    m: [1000000]
+    lambda: [1e-5, 2e-5, 5e-5, 1e-4, 2e-4, 5e-4, 1e-3]
+    clip: [none]
+    replicates: 500000
+  crowded:
+    population: {kind: linear, points: 4000, dimension: 100, source_error: 0.3}
+    m: &crowded_m [100]
+    lambda: &crowded_lambda [1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.1, 1]
+  crowded_plain:
+    population: {kind: linear, points: 4000, dimension: 100, source_error: 0.3, use_source: false}
+    m: *crowded_m
+    lambda: *crowded_lambda
+    clip: [none]
+  tiny:
+    population: {kind: linear, points: 5, dimension: 2}
+    m: [2, 4, 12, 30]
+    lambda: [0.01, 0.1, 0.5, 1, 10]
+    clip: [auto, 0.3, none]
+    replicates: exact
+
+  diabetes_ridge:
+    population: {kind: diabetes, model: ridge}
+    m: &real_m [5, 10, 15, 20, 30, 50, 100]
+    lambda: &diabetes_lambda [1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1, 3, 10]
+  diabetes_tree:
+    population: {kind: diabetes, model: tree}
+    m: *real_m
+    lambda: *diabetes_lambda
+  digits_related:
+    population: {kind: digits, source_digits: [2, 7], target_digits: [6, 4]}
+    m: *real_m
+    lambda: &digits_lambda [1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1]
+  digits_unrelated:
+    population: {kind: digits, source_digits: [3, 8], target_digits: [5, 9]}
+    m: *real_m
+    lambda: *digits_lambda
+
+search:
+  m: [2, 3, 4, 6, 8, 12]
+  points: 4
+  evaluations: 100000
+
+style:
+  dpi: 300
+  formats: [svg]
+
+figures:
+  01_against_m: {kind: against_m, experiments: [sample_size], lambda: 0.1}
+  02_against_lambda: {kind: against_lambda, experiments: [worst_case, ordinary], m: 10000}
+  03_against_source_risk: {kind: against_source_risk, experiments: [rare_errors]}
+  04_correction_map: {kind: correction_map, experiments: [worst_case]}
+  05_transfer:
+    kind: transfer
+    experiments: [diabetes_ridge, diabetes_tree, digits_related, digits_unrelated]
+    note: >-
+      The related pair of digits was found by searching over pairs, so it is a favourable case. At
+      the smallest m, part of any gain is that HTL has no free intercept to estimate.
+  06_overview: {kind: overview, experiments: [ordinary], clip: none}
+  07_pointwise_error: {kind: pointwise_error, experiments: [ordinary], m: 200}
+  08_proof_steps: {kind: proof_steps, experiments: [ordinary], m: 10000}
+  09_truncation: {kind: truncation, experiments: [crowded, crowded_plain]}
+  10_coverage: {kind: coverage, experiments: [sample_size], m: 50000, lambda: 0.1}
+  11_defect: {kind: defect, experiments: [sample_size], m: 50000, lambda: 0.1}
+  12_uniform_stability: {kind: uniform_stability, experiments: [sample_size], lambda: 0.1}

@@ -1,0 +1,49 @@
+"""The SLURM profile on a real cluster."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import cluster
+import pytest
+from project import Outcome, Project, differing, require, wait_for
+
+PROFILE = [
+    *("--profile", "profiles/slurm", "--group-components", "short=3"),
+    *("--slurm-init-seconds-before-status-checks", "1", "--seconds-between-status-checks", "1"),
+]
+
+
+@pytest.fixture
+def slurm():
+    require(cluster.available(), "SLURM (slurmctld, slurmd, slurm-client, munge) and root")
+    # munge wants a short path to its socket, in folders that anyone can enter.
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)  # noqa: PTH101
+        with cluster.Cluster(Path(folder)).running() as running:
+            yield running
+
+
+def test_a_cluster_run_survives_a_cancelled_job_and_an_edit_and_gives_the_local_bytes(
+    slurm, quick, tmp_path
+):
+    project = Project.create(tmp_path / "project")
+    project.env |= slurm.env
+    with (tmp_path / "output").open("w") as output:
+        process = project.start(*PROFILE, config="config/quick.yaml", cores=None, stdout=output)
+        try:
+            victim, *_ = wait_for(lambda: slurm.ask("squeue", "-h", "-t", "running", "-o", "%i"))
+            slurm.ask("scancel", victim)
+            project.edit("config/quick.yaml", "replicates: 200", "replicates: 50\nseed: 1")
+            process.wait(400)
+        finally:
+            process.kill()
+    outcome = Outcome(process.returncode, (tmp_path / "output").read_text())
+    assert outcome.code == 0, outcome.text[-6000:]
+    assert differing(project.published(), quick.published()) == []
+
+    states = slurm.ask("squeue", "-h", "-t", "all", "-o", "%T")
+    assert states.count("CANCELLED") == 1
+    assert set(states) == {"CANCELLED", "COMPLETED"}
+    assert states.count("COMPLETED") < len(list(project.results.glob(".cache/simulate/*.zip")))
+    assert len(set(slurm.ask("squeue", "-h", "-t", "all", "-o", "%N"))) == 2
