@@ -1,4 +1,4 @@
-"""htl-stability: populations → simulations → measurements → bounds and verdicts → figures → report."""
+# populations → simulations → measurements → bounds and verdicts → figures → report
 
 import sys
 from pathlib import Path
@@ -19,7 +19,7 @@ if workflow.is_main_process and not workflow.overwrite_configfiles:
 
 
 study = start(workflow, config)
-RESULTS, CACHE = study.results, study.cache
+RESULTS = study.results
 
 
 report: "workflow/report/workflow.rst"

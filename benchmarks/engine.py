@@ -16,8 +16,10 @@ SHAPES = list(itertools.product([20, 200, 1000, 5000], [5, 50, 500]))
 NEARBY_SHAPES = list(itertools.product([30, 140, 700, 3500], [8, 70, 350]))
 LAMBDAS = np.geomspace(1e-4, 1, 12)
 POINTS = 4000
-SECONDS = 0.5
-"""Each contender gets enough replicates to run about this long, and the best of three runs."""
+SECONDS = 0.4
+"""Each loop gets enough replicates to run this long, and its best of three runs counts."""
+SIMULATE_SECONDS = 2.0
+"""Longer for `simulate`, whose time includes its one-off work on the population."""
 
 
 def draws(population: Population, m: int, replicates: int) -> np.ndarray:
@@ -65,7 +67,7 @@ def ours(population: Population, m: int, replicates: int, *, clipped: bool) -> N
     simulate(fresh, m=m, lambdas=LAMBDAS, clips=[clip], replicates=replicates)
 
 
-def seconds_each(contenders: Sequence[Callable[[int], None]]) -> list[float]:
+def seconds_each(contenders: Sequence[tuple[Callable[[int], None], float]]) -> list[float]:
     """Seconds a replicate, with the contenders taking turns so that they share any load."""
 
     def clock(run: Callable[[int], None], replicates: int) -> float:
@@ -73,24 +75,24 @@ def seconds_each(contenders: Sequence[Callable[[int], None]]) -> list[float]:
         run(replicates)
         return time.perf_counter() - start
 
-    counts = []
-    for run in contenders:
+    runs = []
+    for run, seconds in contenders:
         replicates = 1
-        while (spent := clock(run, replicates)) < SECONDS / 3:
-            replicates *= 3
-        counts.append(math.ceil(replicates * SECONDS / spent))
-    rounds = [[clock(*job) / job[1] for job in zip(contenders, counts, strict=True)] for _ in "123"]
+        while (spent := clock(run, replicates)) < 0.8 * seconds:
+            replicates = math.ceil(replicates * seconds / spent)
+        runs.append((run, replicates))
+    rounds = [[clock(run, count) / count for run, count in runs] for _ in range(3)]
     return list(np.min(rounds, axis=0))
 
 
 def compare(shapes: Sequence[tuple[int, int]]) -> None:
     """Print how many times faster than RidgeCV each contender is."""
-    contenders: dict[str, Callable[..., None]] = {
-        "RidgeCV": ridge_cv,
-        "unclipped": partial(ours, clipped=False),
-        "clipped": partial(ours, clipped=True),
-        "NumPy loop": plain_loop,
-        "floor": floor,
+    contenders: dict[str, tuple[Callable[..., None], float]] = {
+        "RidgeCV": (ridge_cv, SECONDS),
+        "unclipped": (partial(ours, clipped=False), SIMULATE_SECONDS),
+        "clipped": (partial(ours, clipped=True), SIMULATE_SECONDS),
+        "NumPy loop": (plain_loop, SECONDS),
+        "floor": (floor, SECONDS),
     }
     print("\n| m × d | RidgeCV, ms |", " | ".join(list(contenders)[1:]), "|\n" + "|---" * 6 + "|")
     ratios = []
@@ -98,7 +100,9 @@ def compare(shapes: Sequence[tuple[int, int]]) -> None:
         for m, d in shapes:
             data = linear(points=POINTS, dimension=d, spectrum=0, noise=0.5, source_error=1, seed=0)
             population = Population(data.x, data.y, data.source)
-            base, *others = seconds_each([partial(f, population, m) for f in contenders.values()])
+            base, *others = seconds_each(
+                [(partial(f, population, m), t) for f, t in contenders.values()]
+            )
             ratios.append(base / np.array(others))
             cells = " | ".join(f"{ratio:.1f}×" for ratio in ratios[-1])
             print(f"| {m} × {d} | {1000 * base:.3g} | {cells} |", flush=True)

@@ -20,6 +20,7 @@ ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
 SMALL = {
     "replicates": 60,
+    "style": {"dpi": 50},
     "experiments": {
         "made": {
             "population": {"kind": "linear", "points": 100, "dimension": 3},

@@ -75,7 +75,7 @@ def test_a_write_that_fails_half_way_leaves_no_partial_result(project, small):
 def paused(project):
     """A run, held still from its first job until the block ends."""
     process = project.start()
-    read_until(process, "Job ")
+    read_until(process, "Finished jobid")
     process.send_signal(signal.SIGSTOP)
     wait_for(lambda: all(c.status() == "zombie" for c in psutil.Process(process.pid).children()))
     try:

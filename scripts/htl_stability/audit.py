@@ -6,7 +6,7 @@ import numpy as np
 
 from htl_stability.fits import Fits, truncate
 from htl_stability.population import Population
-from htl_stability.simulation import Record
+from htl_stability.records import Record
 
 AUDITED = 256
 """The replicates of each sampled cell that are audited."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from htl_stability import audit
 from htl_stability.population import Population
-from htl_stability.simulation import Record
+from htl_stability.records import Record
 
 MEASURED = ("risk", "train_risk", "loo_risk", "shift", "gamma", "moment", "defect")
 GROUPS = 64

@@ -7,8 +7,9 @@ import numpy as np
 from htl_stability import estimates
 from htl_stability.audit import Audit
 from htl_stability.population import Population
+from htl_stability.records import Record
 from htl_stability.samples import Enumerated
-from htl_stability.simulation import Record, Stability, observed
+from htl_stability.simulation import Stability, observed
 
 
 def exact_cells(

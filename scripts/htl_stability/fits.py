@@ -4,6 +4,7 @@ A row that is in a sample c times is held once, scaled by √c, and so are its r
 squares then count it c times. Leaving it out removes one copy.
 """
 
+import itertools
 from functools import cached_property
 
 import numpy as np
@@ -69,12 +70,10 @@ class Fits:
         """The inner products of each sample's rows with its rows, and of its fresh points too."""
         rows, gram = self.samples.rows, self.population.gram
         others = np.concatenate([rows, self.samples.fresh], axis=1)
-        products = np.array(
-            [
-                [gram[row].take(columns) for row in own]
-                for own, columns in zip(rows, others, strict=True)
-            ]
-        )
+        products = np.empty((*rows.shape, others.shape[1]))
+        for sample, first in itertools.product(range(len(rows)), range(0, rows.shape[1], 16)):
+            some = slice(first, first + 16)  # whole rows stream in faster than scattered entries
+            products[sample, some] = gram.take(rows[sample, some], 0).take(others[sample], 1)
         own, cross = np.split(products.mT, [rows.shape[1]], axis=1)
         if self.root is not None:
             products *= self.root[..., None]

@@ -13,8 +13,8 @@ from htl_stability.data import synthetic
 from htl_stability.exact import exact_cells
 from htl_stability.fits import Fits
 from htl_stability.population import Population
+from htl_stability.records import Record, joined
 from htl_stability.samples import Samples
-from htl_stability.simulation import Record, joined
 
 DELTA = 0.05
 CLIPS = np.array([1.0, np.inf])

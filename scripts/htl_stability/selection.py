@@ -9,8 +9,8 @@ import numpy as np
 
 from htl_stability.fits import Fits, truncate
 from htl_stability.population import Population
+from htl_stability.records import Record
 from htl_stability.risk import Loss, TrueRisk
-from htl_stability.simulation import Record
 
 METHODS = ("target", "htl", "htl_unclipped")
 TIE = 1e-9

@@ -1,7 +1,7 @@
 """Repeat Algorithm 1 over many samples, and record what the theory speaks of."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Protocol
@@ -14,12 +14,10 @@ from htl_stability.arguments import grid, positive, whole
 from htl_stability.errors import InputError
 from htl_stability.fits import Fits
 from htl_stability.population import Population
+from htl_stability.records import Record, joined
 from htl_stability.samples import Drawn, Enumerated
 
-Record = dict[str, np.ndarray]
-"""Named arrays whose first axis is the replicate."""
-
-BATCH_NUMBERS = 2**17
+BATCH_NUMBERS = 2**18
 """The size of a batch's largest array, chosen to keep a batch near the cache."""
 
 
@@ -71,15 +69,6 @@ class Stability:
 
     def finish(self, seen: Record) -> Record:
         return {"risk": self.population.risk(seen.pop("coef"), self.clips)} | seen
-
-
-def joined(records: Iterable[Record]) -> Record:
-    """Records one after another. A name may be missing from the later ones."""
-    parts: dict[str, list[np.ndarray]] = {}
-    for record in records:
-        for name, values in record.items():
-            parts.setdefault(name, []).append(values)
-    return {name: np.concatenate(values) for name, values in parts.items()}
 
 
 def observed(

@@ -66,7 +66,7 @@ class ExperimentPlanner:
         """Plan an experiment up to the job that turns its replicates into estimates."""
         experiment = self.config.experiments[name]
         cells: list[dict[str, Any]] = []
-        inputs = {}
+        inputs: dict[str, list[Job]] = {}
         for variant in variants(experiment):
             population = _population(
                 self.planner, name, experiment.population.module, variant.settings

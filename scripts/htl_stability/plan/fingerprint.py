@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable
 from functools import cache
 from importlib import metadata
+from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,8 @@ PACKAGE = Path(__file__).resolve().parents[1]
 WORKFLOW = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
 """The folder of the Snakefile: inside an installed package, or else the checkout."""
 
-_IMPORT = re.compile(r"^\s*from (htl_stability[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_IMPORT = re.compile(r"^ *(?:from ([\w.]+) )?import (\([^)]*\)|.*)", re.MULTILINE)
+"""Parsing every module would slow a run with nothing to do. A test holds this to `ast`."""
 
 
 def digest(*parts: Any) -> str:
@@ -41,9 +43,15 @@ def _read(module: str) -> tuple[str, frozenset[str]]:
     """A module's digest, and the package's modules that it imports."""
     text = _source(module).read_text(encoding="utf-8")
     candidates = set()
-    for origin, names in _IMPORT.findall(text):
-        candidates |= {origin, *(f"{origin}.{name}" for name in re.findall(r"\w+", names))}
-    return digest(text), frozenset(m for m in candidates if "." in m and _source(m).is_file())
+    for origin, listed in _IMPORT.findall(text):
+        names = re.findall(r"[\w.]+", listed)
+        if origin.startswith("."):
+            origin = resolve_name(origin, module.rpartition(".")[0])
+        if origin == PACKAGE.name:  # a name that is no module comes through __init__
+            names = [n if _source(f"{origin}.{n}").is_file() else "__init__" for n in names]
+        candidates |= {origin, *(f"{origin}.{name}".lstrip(".") for name in names)}
+    ours = (m for m in candidates if m.startswith(f"{PACKAGE.name}.") and _source(m).is_file())
+    return digest(text), frozenset(ours)
 
 
 def import_closure(modules: Iterable[str]) -> set[str]:

@@ -5,7 +5,7 @@ import numpy as np
 from htl_stability.arrays import array_members
 from htl_stability.paths import attained_beta, path_cells
 from htl_stability.plan.job import Job
-from htl_stability.simulation import joined
+from htl_stability.records import joined
 from htl_stability.storage import Members
 
 

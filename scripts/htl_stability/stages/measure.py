@@ -9,7 +9,7 @@ import pandas as pd
 from htl_stability import estimates
 from htl_stability.arrays import array_members, read_arrays
 from htl_stability.plan.job import Job
-from htl_stability.simulation import Record, joined
+from htl_stability.records import Record, joined
 from htl_stability.storage import Members, json_member, read_json
 from htl_stability.transfer import transfer_row
 

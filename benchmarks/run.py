@@ -1,0 +1,24 @@
+"""Print every speed ratio, each measured side by side: `make benchmark`, or name some parts."""
+
+import argparse
+import platform
+
+import engine
+import workflow
+from threadpoolctl import threadpool_info
+
+PARTS = {
+    "engine": lambda: engine.compare(engine.SHAPES),
+    "nearby": lambda: engine.compare(engine.NEARBY_SHAPES),
+    "workflow": workflow.compare,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    kernels = {library.get("architecture") for library in threadpool_info()} - {None}
+    print(
+        f"{platform.machine()}, Python {platform.python_version()}, BLAS kernel {', '.join(kernels)}"
+    )
+    for part in parser.parse_args().only:
+        PARTS[part]()
