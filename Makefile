@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: figures install test lint benchmark pins
+.PHONY: figures install test lint benchmark pins schema
 
 figures: $(READY)
 	$(BIN)/snakemake --cores all
@@ -24,6 +24,9 @@ benchmark: $(READY)
 
 pins: $(READY)
 	$(BIN)/python envs/pin.py
+
+schema: $(READY)
+	$(BIN)/python -m htl_stability.plan.config > config/schema.json
 
 $(READY): requirements.lock pyproject.toml
 	$(PYTHON) -m venv --clear .venv

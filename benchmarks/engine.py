@@ -16,10 +16,9 @@ SHAPES = list(itertools.product([20, 200, 1000, 5000], [5, 50, 500]))
 NEARBY_SHAPES = list(itertools.product([30, 140, 700, 3500], [8, 70, 350]))
 LAMBDAS = np.geomspace(1e-4, 1, 12)
 POINTS = 4000
-SECONDS = 0.4
-"""Each loop gets enough replicates to run this long, and its best of three runs counts."""
-SIMULATE_SECONDS = 2.0
-"""Longer for `simulate`, whose time includes its one-off work on the population."""
+SECONDS = 1.5
+"""RidgeCV and `simulate` get enough replicates to run this long, and their best of three counts."""
+BRIEFLY = 0.4
 
 
 def draws(population: Population, m: int, replicates: int) -> np.ndarray:
@@ -34,8 +33,9 @@ def ridge_cv(population: Population, m: int, replicates: int) -> None:
 
 def floor(population: Population, m: int, replicates: int) -> None:
     """Gather, form the smaller Gram matrix, diagonalise."""
-    batches = max(1, min(replicates, replicates * m * population.x.shape[1] // 2**16))
-    for rows in np.array_split(draws(population, m, replicates), batches):
+    rng, batch = np.random.default_rng(0), max(1, 2**16 // (m * population.x.shape[1]))
+    for first in range(0, replicates, batch):
+        rows = rng.integers(len(population), size=(min(batch, replicates - first), m))
         x = population.x.take(rows, axis=0)
         np.linalg.eigh(x @ x.mT if m <= x.shape[2] else x.mT @ x)
 
@@ -89,10 +89,10 @@ def compare(shapes: Sequence[tuple[int, int]]) -> None:
     """Print how many times faster than RidgeCV each contender is."""
     contenders: dict[str, tuple[Callable[..., None], float]] = {
         "RidgeCV": (ridge_cv, SECONDS),
-        "unclipped": (partial(ours, clipped=False), SIMULATE_SECONDS),
-        "clipped": (partial(ours, clipped=True), SIMULATE_SECONDS),
-        "NumPy loop": (plain_loop, SECONDS),
-        "floor": (floor, SECONDS),
+        "unclipped": (partial(ours, clipped=False), SECONDS),
+        "clipped": (partial(ours, clipped=True), SECONDS),
+        "NumPy loop": (plain_loop, BRIEFLY),
+        "floor": (floor, BRIEFLY),
     }
     print("\n| m × d | RidgeCV, ms |", " | ".join(list(contenders)[1:]), "|\n" + "|---" * 6 + "|")
     ratios = []

@@ -4,8 +4,9 @@ import argparse
 import platform
 
 import engine
-import workflow
 from threadpoolctl import threadpool_info
+
+import workflow
 
 PARTS = {
     "engine": lambda: engine.compare(engine.SHAPES),
@@ -17,8 +18,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
     kernels = {library.get("architecture") for library in threadpool_info()} - {None}
-    print(
-        f"{platform.machine()}, Python {platform.python_version()}, BLAS kernel {', '.join(kernels)}"
-    )
+    print(f"{platform.machine()}, Python {platform.python_version()}, BLAS {', '.join(kernels)}")
     for part in parser.parse_args().only:
         PARTS[part]()

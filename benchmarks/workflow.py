@@ -13,15 +13,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import yaml
-from threadpoolctl import threadpool_limits
-
 from htl_stability import Population, simulate
 from htl_stability.data.synthetic import linear
 from htl_stability.plan.fingerprint import PACKAGE, WORKFLOW
 from htl_stability.plan.job import Job
+from threadpoolctl import threadpool_limits
 
 BIN = Path(sys.executable).parent
-COMMANDS = {
+COMMANDS: dict[str, list[Any]] = {
     "snakemake": [BIN / "snakemake", "--snakefile", WORKFLOW / "Snakefile"],
     "htl-stability": [BIN / "htl-stability"],
 }
@@ -119,7 +118,7 @@ def _stages(rows: int, replicates: int, sizes: int, evaluations: int) -> dict[st
 
 
 def _peak_megabytes(process: subprocess.Popen[bytes]) -> float:
-    """Linux's high-water mark. The usage that `wait` reports would start from this process's own."""
+    """Linux's high-water mark. What `wait` reports would start from this process's own."""
     peak = 0.0
     while process.poll() is None:
         lines = Path(f"/proc/{process.pid}/status").read_text().splitlines()

@@ -54,6 +54,7 @@ def test_ctrl_c_keeps_the_finished_simulations(project, small):
     assert process.returncode != 0
     before = finished_bundles(project)
     assert "simulate" not in project.run().rules
+    assert "Nothing to be done" in project.run().text
     assert finished_bundles(project) == before
     assert differing(project.published(), small.published()) == []
 

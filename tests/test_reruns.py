@@ -164,6 +164,17 @@ def test_one_file_asked_for_by_name_is_fresh_and_nothing_stale_stays_beside_it(s
     assert not [name for name in project.published() if not name.startswith("tables/")]
 
 
+def test_forcing_a_rule_still_brings_all_else_up_to_date(small, tmp_path):
+    project = small.copy(tmp_path / "project")
+    del project.config["figures"]["first"]
+    assert project.save().run("--forcerun", "construct").rules == {
+        "construct": 1,
+        "judge": 1,
+        "compose": 1,
+    }
+    assert not list(project.results.glob("figures/first.*"))
+
+
 def test_an_altered_or_deleted_result_is_restored(small, tmp_path):
     project = small.copy(tmp_path / "project")
     project.edit("results/tables/bounds.csv", "made", "mine")

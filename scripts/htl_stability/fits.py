@@ -85,7 +85,9 @@ class Fits:
         if self.samples.counts is None:
             return slack
         counts = np.maximum(self.samples.counts, 1.0)[:, None]
-        return (slack + (counts - 1)) / counts
+        single = slack + (counts - 1)
+        single *= 1 / counts
+        return single
 
     def at_pairs(self, values: np.ndarray) -> np.ndarray:
         """From values (b, any, k) at the rows to those at each pair's left-out point."""

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
@@ -46,6 +45,11 @@ def estimate(value: float, error: float) -> str:
     )
 
 
+def clip_name(rule: str) -> str:
+    """C as the config's `clip` gives it."""
+    return {"auto": "A", "none": "∞"}.get(rule) or number(float(rule))
+
+
 def csv_bytes(table: pd.DataFrame) -> bytes:
     """Floats in full. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     text = table.select_dtypes(exclude=["number", "bool"])
@@ -58,10 +62,3 @@ def latex(text: object) -> str:
     return _POWER.sub(
         lambda m: rf"\ensuremath{{\times 10^{{{m[1].translate(_LOWERED)}}}}}", escaped
     )
-
-
-def latex_table(alignment: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    """A tabular that needs no package."""
-    head, *body = (" & ".join(map(latex, row)) + r" \\" for row in (header, *rows))
-    lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\hline", head, r"\hline", *body, r"\hline"]
-    return "\n".join([*lines, r"\end{tabular}", ""]).encode()

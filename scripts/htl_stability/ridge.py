@@ -32,38 +32,41 @@ class Factorisation:
     def __init__(
         self, x: np.ndarray, alphas: np.ndarray, *, svd: bool, gram: np.ndarray | None = None
     ) -> None:
-        self.alphas = alphas[:, None]
-        self.rows: np.ndarray
+        samples, count, features = x.shape
+        self.alphas, self.wide = alphas[:, None], count <= features
+        # rowsᵀ under a spare row, which lets one product do the tall form's subtraction too.
+        self._stack = np.empty((samples, 1 + min(count, features), count))
+        self.rows = self._stack[:, 1:].mT
         self._basis: list[np.ndarray]
-        self.wide = x.shape[1] <= x.shape[2]
         if svd:
             u, singular, vt = np.linalg.svd(x, full_matrices=False)
             self.spectrum, scale = singular**2, singular[:, None]
-            self.rows, self._basis = (u, [vt.mT * scale]) if self.wide else (u * scale, [vt.mT])
+            self.rows[:] = u if self.wide else u * scale
+            self._basis = [vt.mT * scale if self.wide else vt.mT]
         elif self.wide:
-            self.spectrum, self.rows = np.linalg.eigh(x @ x.mT if gram is None else gram)
+            self.spectrum, self.rows[:] = np.linalg.eigh(x @ x.mT if gram is None else gram)
             self._basis = [x.mT, self.rows]
         else:
-            self.spectrum, v = np.linalg.eigh(x.mT @ x)
-            self.rows, self._basis = (v.mT @ x.mT).mT, [v]
+            # A copy keeps BLAS from its symmetric product, which is the slower on few columns.
+            self.spectrum, v = np.linalg.eigh(x.mT @ (x.copy() if features <= 8 else x))
+            np.matmul(v.mT, x.mT, out=self.rows.mT)
+            self._basis = [v]
         self.inverse = 1 / (self.spectrum[:, None] + self.alphas)
-        self.slack = self._unexplained(1.0, self.inverse, np.square(self.rows))
+        self._stack[:, 0] = 1
+        self.slack = self._unexplained(self.inverse, np.square(self._stack))
         """1 − H_ii, (b, l, k)."""
 
-    def _unexplained(
-        self, whole: float | np.ndarray, weights: np.ndarray, rows: np.ndarray
-    ) -> np.ndarray:
-        """The part of `whole` that is left by H, in the form that suits the sample's shape."""
+    def _unexplained(self, weights: np.ndarray, stack: np.ndarray) -> np.ndarray:
+        """The part of the stack's first row that H leaves, in the form that suits the shape."""
         if self.wide:
-            return (self.alphas * weights) @ rows.mT
-        explained = weights @ rows.mT
-        return np.subtract(whole, explained, out=explained)
+            return (self.alphas * weights) @ stack[:, 1:]
+        return np.concatenate([np.ones_like(weights[..., :1]), -weights], axis=-1) @ stack
 
     def solve(self, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For targets (b, k): the fit's coordinates (b, l, q) and training residuals (b, l, k)."""
-        targets = targets[:, None]
-        coordinates = self.inverse * (targets @ self.rows)
-        return coordinates, self._unexplained(targets, coordinates, self.rows)
+        self._stack[:, 0] = targets
+        coordinates = self.inverse * (targets[:, None] @ self.rows)
+        return coordinates, self._unexplained(coordinates, self._stack)
 
     def coef(self, coordinates: np.ndarray) -> np.ndarray:
         """The weight vectors w, (b, l, d)."""

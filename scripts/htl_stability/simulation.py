@@ -17,7 +17,7 @@ from htl_stability.population import Population
 from htl_stability.records import Record, joined
 from htl_stability.samples import Drawn, Enumerated
 
-BATCH_NUMBERS = 2**18
+BATCH_NUMBERS = 2**17
 """The size of a batch's largest array, chosen to keep a batch near the cache."""
 
 

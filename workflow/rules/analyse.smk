@@ -11,7 +11,7 @@ localrules:
 # Estimate an experiment's quantities, with standard errors.
 use rule populate as measure with:
     input:
-        ancient(study.inputs("measure")),
+        study.inputs("measure"),
     output:
         study.path("measure", "zip"),
     log:
@@ -28,7 +28,7 @@ use rule populate as measure with:
 # Evaluate the bounds and fit the slopes for an experiment.
 use rule populate as evaluate with:
     input:
-        ancient(study.inputs("evaluate")),
+        study.inputs("evaluate"),
     output:
         study.path("evaluate", "zip"),
     log:
@@ -45,7 +45,7 @@ use rule populate as evaluate with:
 # Join the experiments into tables.
 use rule populate as tabulate with:
     input:
-        ancient(study.inputs("tabulate")),
+        study.inputs("tabulate"),
     output:
         study.path("tabulate", "zip"),
     log:
@@ -62,7 +62,7 @@ use rule populate as tabulate with:
 # Put every claim on trial.
 use rule populate as judge with:
     input:
-        ancient(study.inputs("judge")),
+        study.inputs("judge"),
     output:
         study.path("judge", "zip"),
     log:

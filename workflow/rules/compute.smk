@@ -32,7 +32,7 @@ rule populate:
 # Train on one block of samples for one population and m.
 use rule populate as simulate with:
     input:
-        ancient(study.inputs("simulate")),
+        study.inputs("simulate"),
     output:
         study.path("simulate", "zip"),
     log:
@@ -51,7 +51,7 @@ use rule populate as simulate with:
 # Search tiny populations for counterexamples.
 use rule populate as search with:
     input:
-        ancient(study.inputs("search")),
+        study.inputs("search"),
     output:
         study.path("search", "zip"),
     log:

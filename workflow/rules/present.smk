@@ -9,7 +9,7 @@ localrules:
 # Draw one figure, with its numbers and caption.
 use rule populate as draw with:
     input:
-        ancient(study.inputs("draw")),
+        study.inputs("draw"),
     output:
         study.path("draw", "zip"),
     log:
@@ -26,7 +26,7 @@ use rule populate as draw with:
 # Compose the report and the macros for a manuscript.
 use rule populate as compose with:
     input:
-        ancient(study.inputs("compose")),
+        study.inputs("compose"),
     output:
         study.path("compose", "zip"),
     log:

@@ -13,11 +13,10 @@ localrules:
 
 use rule populate as publish_tables with:
     input:
-        ancient(study.bundle("tables")),
+        study.bundle("tables"),
         study.outdated("tables"),
     output:
         report(expand(f"{RESULTS}/tables/{{name}}.csv", name=TABLES), category="Tables"),
-        f"{RESULTS}/tables/slopes.tex",
     log:
         study.path("publish", "log", "tables"),
     conda:
@@ -31,11 +30,10 @@ use rule populate as publish_tables with:
 
 use rule publish_tables as publish_claims with:
     input:
-        ancient(study.bundle("claims")),
+        study.bundle("claims"),
         study.outdated("claims"),
     output:
         report([f"{RESULTS}/tables/claims.csv", f"{RESULTS}/tables/paths.csv"], category="Tables"),
-        f"{RESULTS}/tables/claims.tex",
     log:
         study.path("publish", "log", "claims"),
     params:
@@ -44,7 +42,7 @@ use rule publish_tables as publish_claims with:
 
 use rule publish_tables as publish_figure with:
     input:
-        ancient(study.bundle("figure-{name}")),
+        study.bundle("figure-{name}"),
         study.outdated("figure-{name}"),
     output:
         report(
@@ -63,11 +61,11 @@ use rule publish_tables as publish_figure with:
 
 use rule publish_tables as publish_report with:
     input:
-        ancient(study.bundle("report")),
+        study.bundle("report"),
         study.outdated("report"),
     output:
         report(f"{RESULTS}/report.html", category="Report"),
-        f"{RESULTS}/tables/numbers.tex",
+        [f"{RESULTS}/tables/{name}.tex" for name in ["claims", "slopes", "numbers"]],
         f"{RESULTS}/provenance.json",
     log:
         study.path("publish", "log", "report"),

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from htl_stability.evaluated import Evaluated
-from htl_stability.formats import estimate, number
+from htl_stability.formats import clip_name, estimate, number
 
 THEORIES = ("claimed", "corrected", "sharp")
 QUANTITIES = ("gamma", "moment")
@@ -100,10 +100,6 @@ def looseness(table: pd.DataFrame, name: str, below: str = "measured") -> str:
     """The range of one series over another, in one panel's rows."""
     top, bottom = (pick(table, series=each)["y"].to_numpy() for each in (name, below))
     return span(top / np.where(bottom > 0, bottom, np.nan))
-
-
-def clip_name(rule: str) -> str:
-    return {"auto": "A", "none": "∞"}.get(rule) or number(float(rule))
 
 
 def conditions(experiment: Evaluated) -> str:

@@ -9,7 +9,6 @@ from htl_stability.figures.canvas import Canvas, curves, legend
 from htl_stability.figures.content import (
     Caption,
     Sources,
-    clip_name,
     looseness,
     measured,
     pick,
@@ -17,6 +16,7 @@ from htl_stability.figures.content import (
     stacked,
 )
 from htl_stability.figures.style import OTHERS, SERIES, SYMBOLS
+from htl_stability.formats import clip_name
 
 PLAIN, UNCLIPPED = "plain ridge", "HTL, C = ∞"
 

@@ -1,5 +1,6 @@
 """The config as a typed model. docs/config.md describes every key."""
 
+import json
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -98,3 +99,7 @@ class Config(Section):
 def schema() -> dict[str, Any]:
     """The JSON Schema in config/schema.json, for editors."""
     return Config.model_json_schema()
+
+
+if __name__ == "__main__":
+    print(json.dumps(schema(), indent=1))

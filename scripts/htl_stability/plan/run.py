@@ -8,10 +8,12 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
+
+from snakemake.io import ancient
 
 from htl_stability.errors import InputError
 from htl_stability.plan import fingerprint
@@ -28,11 +30,16 @@ Directive = Callable[..., Any]
 """A function of a rule's wildcards. Where one is made from a `key`, the wildcards fill that in."""
 
 
+def _uses_conda(workflow: Any) -> bool:
+    return any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
+
+
 class Run:
     """A cluster job's view: it knows only the job files that the main process wrote."""
 
-    def __init__(self, results: str, conda: bool) -> None:
-        self.results, self.cache, self.conda = results, f"{results}/.cache", conda
+    def __init__(self, workflow: Any, results: str) -> None:
+        self.workflow, self.conda = workflow, _uses_conda(workflow)
+        self.results, self.cache = results, f"{results}/.cache"
         self.formats: list[str] = []
         self.figures: list[str] = []
         self.products: dict[str, Job] = {}
@@ -52,7 +59,17 @@ class Run:
 
     def inputs(self, stage: str) -> Directive:
         job = self._finder(stage)
-        return lambda w: list(dict.fromkeys(p for paths in job(w).inputs.values() for p in paths))
+        return lambda w: self._dateless(p for paths in job(w).inputs.values() for p in paths)
+
+    def _dateless(self, bundles: Iterable[str]) -> list[str]:
+        """Have Snakemake ignore the dates of bundles, as their names say all.
+
+        Not when a job is forced: Snakemake would then skip all that lies beyond a dateless input,
+        stale results included, and report success.
+        """
+        settings, distinct = self.workflow.dag_settings, list(dict.fromkeys(bundles))
+        forcing = settings.forcerun or settings.force_incomplete
+        return distinct if forcing else [ancient(bundle) for bundle in distinct]
 
     def params(self, stage: str, key: str = "{key}") -> dict[str, Directive]:
         job = self._finder(stage, key)
@@ -82,7 +99,7 @@ class Run:
         return lambda w: "short" if job(w).seconds < SHORT_SECONDS else None
 
     def bundle(self, product: str) -> Directive:
-        return lambda w: self.products[product.format(**w)].output
+        return lambda w: self._dateless([self.products[product.format(**w)].output])
 
     def outdated(self, product: str) -> Directive:
         """For a stale product, an input newer than its files: Snakemake itself goes by dates."""
@@ -109,9 +126,10 @@ class Run:
 class MainRun(Run):
     """The main process: it plans the study from the config."""
 
-    def __init__(self, values: dict[str, Any], files: list[Path], conda: bool) -> None:
-        study = plan_study(read_config(values, files), files, conda)
-        super().__init__(study.results, conda)
+    def __init__(self, workflow: Any, values: dict[str, Any]) -> None:
+        files = [Path(file) for file in workflow.configfiles]
+        study = plan_study(read_config(values, files), files, _uses_conda(workflow))
+        super().__init__(workflow, study.results)
         self.jobs, self.products, self.formats = study.jobs, study.products, study.formats
         self.figures = [p.removeprefix("figure-") for p in self.products if p.startswith("figure-")]
         self._ledger = read_ledger(Path(self.results))
@@ -154,13 +172,12 @@ class MainRun(Run):
 
 def start(workflow: Any, values: dict[str, Any]) -> Run:
     """The run for Snakemake's `workflow` and `config`. Bad input ends the process."""
-    conda = any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
     if not workflow.is_main_process:
         results, token = json.loads(os.environ[HANDOVER])
         if Path(results, ".cache", "run").read_text() != token:
             sys.exit("A later run has taken over this job's work.")
-        return Run(results, conda)
+        return Run(workflow, results)
     try:
-        return MainRun(values, [Path(file) for file in workflow.configfiles], conda)
+        return MainRun(workflow, values)
     except InputError as error:
         sys.exit(str(error))

@@ -38,4 +38,6 @@ def run(job: Job) -> Members:
     title, text, numbers = kind.caption(table)
     sentences = [text.format(**numbers), *map(conditions, experiments), s["note"]]
     about = {"name": s["name"], "title": title, "caption": " ".join(filter(None, sentences))}
+    fitted = experiments if "rate_slope" in table else []
+    about["slopes"] = [row for each in fitted for row in each.table("slopes").to_dict("records")]
     yield json_member("about", about | {"numbers": numbers, "width": figure.get_figwidth()})

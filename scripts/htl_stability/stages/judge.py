@@ -5,7 +5,6 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from htl_stability import verdicts
@@ -14,7 +13,7 @@ from htl_stability.checks import Cells, Claim
 from htl_stability.claims import CLAIMS
 from htl_stability.conjectures import load_conjectures
 from htl_stability.evaluated import Evaluated
-from htl_stability.formats import csv_bytes, estimate, latex_table
+from htl_stability.formats import csv_bytes
 from htl_stability.plan.job import Job
 from htl_stability.storage import Members, read_json
 
@@ -115,18 +114,5 @@ def run(job: Job) -> Members:
     table = pd.DataFrame(rows).reindex(columns=COLUMNS)
     yield "files/tables/claims.csv", csv_bytes(table)
     yield "files/tables/paths.csv", csv_bytes(_paths_table(claims, paths))
-    shown = [
-        (
-            r["id"],
-            r["verdict"],
-            f"{r['cases']:,}",
-            estimate(r.get("worst_ratio", np.nan), r.get("worst_ratio_se", 0)),
-            r.get("evidence", ""),
-        )
-        for r in rows
-    ]
-    header = ("claim", "verdict", "cases", "worst ratio", "evidence")
-    yield "files/tables/claims.tex", latex_table("llrrl", header, shown)
-    yield from array_members(
-        "claims", table.assign(witness=[row.get("witness", "") for row in rows])
-    )
+    words = {key: [row.get(key, "") for row in rows] for key in ("evidence", "witness")}
+    yield from array_members("claims", table.assign(**words))

@@ -6,43 +6,16 @@ import pandas as pd
 
 from htl_stability import slopes
 from htl_stability.evaluated import Evaluated
-from htl_stability.formats import csv_bytes, estimate, latex_table, number
+from htl_stability.formats import csv_bytes
 from htl_stability.plan.job import Job
 from htl_stability.storage import Members
 
 ESTIMATES = ("risk", "train_risk", "loo_risk", "shift", "gamma", "moment", "defect")
-SYMBOLS = {"gamma": "γ", "moment": "V", "m": "m", "lambda": "λ", "source_risk": "R′"}
 
 
 def _stacked(experiments: Sequence[Evaluated], name: str) -> pd.DataFrame:
     tables = [experiment.table(name) for experiment in experiments]
     return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
-
-
-def _slopes_latex(table: pd.DataFrame) -> bytes:
-    rows = [
-        (
-            f"{row['experiment']} {row['setting']}".strip(),
-            f"{SYMBOLS[row['quantity']]} in {SYMBOLS[row['against']]}",
-            *(number(row["m"], 8), number(row["lambda"])),
-            {"auto": "A", "none": "∞"}.get(row["clip_rule"], row["clip_rule"]),
-            estimate(row["slope"], row["slope_se"]),
-            *(number(round(row[theory], 2)) for theory in slopes.THEORIES),
-        )
-        for row in table.to_dict("records")
-    ]
-    header = (
-        "experiment",
-        "exponent",
-        "m",
-        "λ",
-        "C",
-        "fitted ± s.e.",
-        "claimed",
-        "corrected",
-        "sharpened",
-    )
-    return latex_table("llrrrrrrr", header, rows)
 
 
 def run(job: Job) -> Members:
@@ -78,4 +51,3 @@ def run(job: Job) -> Members:
     }
     for name, table in tables.items():
         yield f"files/tables/{name}.csv", csv_bytes(table)
-    yield "files/tables/slopes.tex", _slopes_latex(fitted)

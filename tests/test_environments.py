@@ -1,0 +1,78 @@
+"""Digests follow every import, and each environment holds just what its stages import."""
+
+import ast
+import re
+import sys
+from importlib.util import resolve_name
+
+import pytest
+import yaml
+from htl_stability.plan.fingerprint import PACKAGE, import_closure
+from htl_stability.plan.job import ENVS
+from project import ROOT
+
+CHOSEN_BY_CONFIG = {
+    "populate": ["data.synthetic", "data.bundled", "data.user_table"],
+    "draw": [f"figures.{path.stem}" for path in PACKAGE.glob("figures/[!_]*.py")],
+}
+CONDA_NAMES = {
+    "sklearn": ["scikit-learn"],
+    "matplotlib": ["matplotlib-base"],
+    "seaborn": ["seaborn-base"],
+    "pyarrow": ["pyarrow-core", "libparquet"],
+    "python_calamine": ["python-calamine"],
+}
+
+
+def source(module):
+    return PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
+
+
+def imports(module):
+    for node in ast.walk(ast.parse(source(module).read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            origin = resolve_name("." * node.level + (node.module or ""), module.rpartition(".")[0])
+            yield from (origin, *(f"{origin}.{alias.name}" for alias in node.names))
+
+
+def closure(stage):
+    roots = [f"stages.{stage}", *CHOSEN_BY_CONFIG.get(stage, [])]
+    return import_closure(f"htl_stability.{root}" for root in roots)
+
+
+def dependencies(path):
+    return [line.split("=") for line in yaml.safe_load(path.read_text())["dependencies"]]
+
+
+@pytest.mark.parametrize("stage", ENVS)
+def test_a_stage_s_digest_covers_every_module_it_imports(stage):
+    covered = closure(stage)
+    named = {name for module in covered for name in imports(module)}
+    assert {n for n in named if n.startswith("htl_stability.") and source(n).is_file()} <= covered
+
+
+def test_no_simulation_depends_on_bounds_or_figures():
+    assert not [m for m in closure("simulate") if re.search("bounds|rates|claims|figures", m)]
+
+
+@pytest.mark.parametrize("env", sorted(set(ENVS.values())))
+def test_an_environment_asks_for_what_its_stages_import_and_no_more(env):
+    modules = {m for stage in ENVS if ENVS[stage] == env for m in closure(stage)}
+    tops = {name.split(".")[0] for module in modules for name in imports(module)}
+    needed = tops - sys.stdlib_module_names - {"htl_stability"}
+    direct = {name for name, _ in dependencies(ROOT / "envs" / "direct" / f"{env}.yaml")}
+    assert direct == {"python"} | {n for top in needed for n in CONDA_NAMES.get(top, [top])}
+
+
+@pytest.mark.parametrize("env", sorted(set(ENVS.values())))
+def test_the_pins_are_whole_and_match_the_direct_ones_and_the_pip_lock(env):
+    pinned = {
+        name: version for name, version, _build in dependencies(ROOT / "envs" / f"{env}.yaml")
+    }
+    lock = dict(re.findall(r"^([\w-]+)==(\S+)", (ROOT / "requirements.lock").read_text(), re.M))
+    for name, version in dependencies(ROOT / "envs" / "direct" / f"{env}.yaml"):
+        assert pinned[name].startswith(version)
+        if name not in ("python", "libparquet"):
+            assert lock[name.removesuffix("-base").removesuffix("-core")] == pinned[name]
