@@ -18,6 +18,8 @@ LAMBDAS = np.geomspace(1e-4, 1, 12)
 POINTS = 4000
 SECONDS = 1.5
 """RidgeCV and `simulate` get enough replicates to run this long, and their best of three counts."""
+USUAL = 1000
+"""They get at least `simulate`'s default number of replicates, if that takes under 5 s."""
 BRIEFLY = 0.4
 
 
@@ -80,6 +82,8 @@ def seconds_each(contenders: Sequence[tuple[Callable[[int], None], float]]) -> l
         replicates = 1
         while (spent := clock(run, replicates)) < 0.8 * seconds:
             replicates = math.ceil(replicates * seconds / spent)
+        if seconds == SECONDS and replicates < USUAL and USUAL * spent / replicates < 5:
+            replicates = USUAL
         runs.append((run, replicates))
     rounds = [[clock(run, count) / count for run, count in runs] for _ in range(3)]
     return list(np.min(rounds, axis=0))

@@ -41,18 +41,18 @@ class Fits:
             self.root = np.sqrt(samples.counts)
             self.x *= self.root[..., None]
             self.residuals *= self.root
-        svd = lambdas.min() < GRAM_LIMIT
+        self.svd = svd = lambdas.min() < GRAM_LIMIT
         gram, cross = self._looked_up() if not svd and self._worth_looking_up() else (None, None)
         self.ridge = ridge = Factorisation(self.x, m * lambdas, svd=svd, gram=gram)
-        coordinates, self.training = ridge.solve(self.residuals)
-        self.coef = ridge.coef(coordinates)
+        self.coordinates, self.training = ridge.solve(self.residuals)
+        self.coef = ridge.coef(self.coordinates)
         self.left_out = self.training / self.one_copy(ridge.slack)
 
         self.fresh_residuals = population.residuals.take(samples.fresh)[:, None]
-        projected = ridge.project(self.fresh_x) if cross is None else cross @ ridge.rows
-        self.predictions = coordinates @ projected.mT
-        projected *= self.paired(ridge.rows.mT).mT
-        self.influence = ridge.inverse @ projected.mT
+        projected = ridge.project(self.fresh_x) if cross is None else ridge.rows.mT @ cross
+        self.predictions = self.coordinates @ projected
+        projected *= self.paired(ridge.rows.mT)
+        self.influence = ridge.inverse @ projected
         """xᵀG⁻¹x_i for each pair."""
         self.shifts = self.influence * self.paired(self.left_out)
         """ε = x·w_S − x·w_{S∖i} for each pair."""
@@ -74,11 +74,20 @@ class Fits:
         for sample, first in itertools.product(range(len(rows)), range(0, rows.shape[1], 16)):
             some = slice(first, first + 16)  # whole rows stream in faster than scattered entries
             products[sample, some] = gram.take(rows[sample, some], 0).take(others[sample], 1)
-        own, cross = np.split(products.mT, [rows.shape[1]], axis=1)
+        own, cross = np.split(products, [rows.shape[1]], axis=2)
         if self.root is not None:
-            products *= self.root[..., None]
-            own *= self.root[..., None]
+            repeated = np.nonzero(self.root != 1)
+            products[repeated] *= self.root[repeated][:, None]
+            own.mT[repeated] *= self.root[repeated][:, None]
         return own, cross
+
+    def second_moments(self) -> np.ndarray | None:
+        """E (x·w)², (b, l), where samples are so wide that w's few rows give it most cheaply."""
+        _, rows, features = self.x.shape
+        if self.svd or self.root is not None or features < max(128, 8 * rows):
+            return None
+        mapped_rows = self.population.risk.mapped_rows.take(self.samples.rows, axis=0)
+        return np.vecdot(self.coordinates @ self.ridge.rows.mT @ mapped_rows, self.coef)
 
     def one_copy(self, slack: np.ndarray) -> np.ndarray:
         """1 − H_ii for one copy of each row, from that of the row holding all its copies."""
@@ -94,13 +103,15 @@ class Fits:
         left = self.samples.left
         if left is None:
             return values[..., : self.samples.fresh.shape[1]]
+        if len(left) == 1:
+            return values.take(left[0], axis=-1)
         return values.mT[np.arange(len(left))[:, None], left].mT
 
     def paired(self, values: np.ndarray) -> np.ndarray:
         """`at_pairs` for values that are scaled by √c, with the scaling undone."""
         if self.root is None:
             return self.at_pairs(values)
-        return self.at_pairs(values) / np.maximum(self.at_pairs(self.root[:, None]), 1)
+        return self.at_pairs(values) * (1 / np.maximum(self.at_pairs(self.root[:, None]), 1))
 
     def mean_loss(self, residuals: np.ndarray, clip: float) -> np.ndarray:
         """The mean square loss over the sample, (b, l), from the unclipped residuals."""

@@ -38,19 +38,20 @@ class Factorisation:
         self._stack = np.empty((samples, 1 + min(count, features), count))
         self.rows = self._stack[:, 1:].mT
         self._basis: list[np.ndarray]
+        """The factors of basisᵀ."""
         if svd:
             u, singular, vt = np.linalg.svd(x, full_matrices=False)
             self.spectrum, scale = singular**2, singular[:, None]
             self.rows[:] = u if self.wide else u * scale
-            self._basis = [vt.mT * scale if self.wide else vt.mT]
+            self._basis = [vt * scale.mT if self.wide else vt]
         elif self.wide:
             self.spectrum, self.rows[:] = np.linalg.eigh(x @ x.mT if gram is None else gram)
-            self._basis = [x.mT, self.rows]
+            self._basis = [self.rows.mT, x]
         else:
             # A copy keeps BLAS from its symmetric product, which is the slower on few columns.
             self.spectrum, v = np.linalg.eigh(x.mT @ (x.copy() if features <= 8 else x))
             np.matmul(v.mT, x.mT, out=self.rows.mT)
-            self._basis = [v]
+            self._basis = [v.mT]
         self.inverse = 1 / (self.spectrum[:, None] + self.alphas)
         self._stack[:, 0] = 1
         self.slack = self._unexplained(self.inverse, np.square(self._stack))
@@ -70,8 +71,8 @@ class Factorisation:
 
     def coef(self, coordinates: np.ndarray) -> np.ndarray:
         """The weight vectors w, (b, l, d)."""
-        return reduce(np.matmul, [factor.mT for factor in self._basis[::-1]], coordinates)
+        return reduce(np.matmul, self._basis, coordinates)
 
     def project(self, x: np.ndarray) -> np.ndarray:
-        """Other points (b, p, d) in the basis, so that x·w = coordinates · project(x)."""
-        return reduce(np.matmul, self._basis, x)
+        """Other points (b, p, d) in the basis, (b, q, p): x·w = coordinates @ project(x)."""
+        return reduce(lambda points, factor: factor @ points, self._basis[::-1], x.mT)

@@ -37,10 +37,12 @@ class TrueRisk:
     def __init__(self, x: np.ndarray, target: np.ndarray, weights: np.ndarray) -> None:
         self.x, self.target, self.weights = x, target, weights
 
-    def __call__(self, coef: np.ndarray, clips: np.ndarray) -> np.ndarray:
-        """The risks (b, l, clips) of the models coef (b, l, d)."""
+    def __call__(
+        self, coef: np.ndarray, clips: np.ndarray, second_moments: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The risks (b, l, clips) of the models coef (b, l, d), given E (x·w)² if it is known."""
         models = coef.reshape(-1, coef.shape[-1])
-        risks = np.repeat(self._unclipped(models)[:, None], len(clips), axis=1)
+        risks = np.repeat(self._unclipped(models, second_moments)[:, None], len(clips), axis=1)
         if clips.min() < np.inf:
             reach = self._reach(coef, clips.min()).ravel()
             for column, clip in enumerate(clips):
@@ -56,22 +58,39 @@ class TrueRisk:
         return total
 
     @cached_property
-    def _moments(self) -> tuple[np.ndarray, np.ndarray, float]:
-        """E xxᵀ folded onto its upper triangle, E x·target and E target²."""
-        rooted = self.x * np.sqrt(self.weights)[:, None]
-        second, weighted = rooted.T @ rooted, self.weights * self.target
-        return np.triu(second) + np.triu(second, 1), weighted @ self.x, weighted @ self.target
+    def _target_moments(self) -> tuple[np.ndarray, float]:
+        """E x·target and E target²."""
+        weighted = self.weights * self.target
+        return weighted @ self.x, weighted @ self.target
 
-    def _unclipped(self, models: np.ndarray) -> np.ndarray:
-        features = models.shape[1]
-        if 2 * len(self.x) <= features:
-            return self.mean(models, self._square_loss(np.inf))
-        second, cross, constant = self._moments
-        tiles, squares = _tiles(models), np.full(len(models), constant)
-        for first in range(0, features, BAND):
+    @cached_property
+    def _folded_second_moment(self) -> np.ndarray:
+        """E xxᵀ, folded onto its upper triangle."""
+        rooted = self.x * np.sqrt(self.weights)[:, None]
+        second = rooted.T @ rooted
+        return np.triu(second) + np.triu(second, 1)
+
+    @cached_property
+    def mapped_rows(self) -> np.ndarray:
+        """Each row times E xxᵀ."""
+        if 2 * len(self.x) <= self.x.shape[1]:
+            return self.x @ self.x.T * self.weights @ self.x
+        folded = self._folded_second_moment
+        return self.x @ ((folded + folded.T) / 2)
+
+    def _second_moments(self, models: np.ndarray) -> np.ndarray:
+        if 2 * len(self.x) <= self.x.shape[1]:
+            return self.mean(models, lambda predictions, _: predictions**2)
+        tiles, total = _tiles(models), np.zeros(len(models))
+        for first in range(0, models.shape[1], BAND):
             band, above = slice(first, first + BAND), slice(first + BAND)
-            mapped = np.vecdot(tiles[..., above] @ second[above, band], tiles[..., band])
-            squares += mapped.ravel()[: len(models)]
+            mapped = tiles[..., above] @ self._folded_second_moment[above, band]
+            total += np.vecdot(mapped, tiles[..., band]).ravel()[: len(models)]
+        return total
+
+    def _unclipped(self, models: np.ndarray, known: np.ndarray | None) -> np.ndarray:
+        cross, constant = self._target_moments
+        squares = constant + (self._second_moments(models) if known is None else known.ravel())
         risks = squares - 2 * np.vecdot(models, cross)
         doubtful = np.flatnonzero(risks < CANCELLATION * squares)
         risks[doubtful] = self.mean(models[doubtful], self._square_loss(np.inf))

@@ -65,10 +65,13 @@ class Stability:
             loo_risk[..., column] = fits.mean_loss(fits.left_out, clip)
             gamma[..., column] = fits.pair_mean(fits.loss_changes(clip))
         names = ("train_risk", "loo_risk", "shift", "gamma")
-        return dict(zip(names, values, strict=True), coef=fits.coef)
+        record = dict(zip(names, values, strict=True), coef=fits.coef)
+        known = fits.second_moments()
+        return record if known is None else record | {"second_moments": known}
 
     def finish(self, seen: Record) -> Record:
-        return {"risk": self.population.risk(seen.pop("coef"), self.clips)} | seen
+        coef, known = seen.pop("coef"), seen.pop("second_moments", None)
+        return {"risk": self.population.risk(coef, self.clips, known)} | seen
 
 
 def observed(

@@ -33,14 +33,22 @@ class Canvas:
 
 
 def log_scale(axes: Axes, which: str, values: np.ndarray) -> None:
-    """A logarithmic axis with readable ticks; a linear one where logarithms would show nothing."""
-    values = values[np.isfinite(values) & (values > 0)]
-    if not len(values) or 1 < values.max() / values.min() < (2 if which == "x" else 4):
+    """A logarithmic axis with readable ticks, unless logarithms would show nothing or hide a 0."""
+    has_zero, values = (values == 0).any(), values[np.isfinite(values) & (values > 0)]
+    if not len(values) or values.max() / values.min() < (2 if which == "x" else 4):
+        if which == "x" and len(set(values)) == 1 and not has_zero:
+            axes.set(xlim=(0, 2 * values[0]), xticks=values[:1])
+        return
+    if has_zero:
+        linear = 10 ** math.floor(math.log10(values.min()))
+        getattr(axes, f"set_{which}scale")("symlog", linthresh=linear)
+        getattr(axes, f"set_{which}lim")(-0.2 * linear, 2 * values.max())
+        getattr(axes, f"{which}axis").get_major_locator().set_params(numticks=7)
         return
     getattr(axes, f"set_{which}scale")("log")
     axis, decades = getattr(axes, f"{which}axis"), math.log10(values.max() / values.min())
     axis.set_minor_formatter(ticker.NullFormatter())
-    if decades < 2.1:
+    if decades < 1.95:
         axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if decades < 1.7 else (1, 3)))
         axis.set_major_formatter(ticker.FuncFormatter(_tick))
     else:
