@@ -77,15 +77,18 @@ style:
 
 figures:
   01_against_m: {kind: against_m, experiments: [sample_size], lambda: 0.1}
-  02_against_lambda: {kind: against_lambda, experiments: [worst_case, ordinary], m: 10000}
+  02_against_lambda:
+    kind: against_lambda
+    experiments: [worst_case, ordinary]
+    note: >-
+      The sphere is the worst case for γ, not for V. Its losses hardly vary, so V is far below the
+      sharpened bound, and can rise as λ falls while that bound stays level.
   03_against_source_risk: {kind: against_source_risk, experiments: [rare_errors]}
   04_correction_map: {kind: correction_map, experiments: [worst_case]}
   05_transfer:
     kind: transfer
     experiments: [diabetes_ridge, diabetes_tree, digits_related, digits_unrelated]
-    note: >-
-      The related pair of digits was found by searching over pairs, so it is a favourable case. At
-      the smallest m, part of any gain is that HTL has no free intercept to estimate.
+    note: At the smallest m, part of any gain is that HTL has no free intercept to estimate.
   06_overview: {kind: overview, experiments: [ordinary], clip: none}
   07_pointwise_error: {kind: pointwise_error, experiments: [ordinary], m: 200}
   08_proof_steps: {kind: proof_steps, experiments: [ordinary], m: 10000}

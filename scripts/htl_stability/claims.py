@@ -57,6 +57,7 @@ def _eq5_radius(s: Setting, delta: Array) -> Array:
 
 
 ALWAYS, WIDE, USUAL = "λ > 0", "C ≥ A", "C ≥ A, 1/m ≤ λ ≤ 1"
+BOTH = "C ≥ A; as a rate, 1/m ≤ λ ≤ 1"
 
 # fmt: off
 CLAIMS = (
@@ -80,14 +81,14 @@ CLAIMS = (
     Claim("erratum.theorem2", "γ ≤ min(s², 4C²) + 2 min(s, 2C)√(2T + 2R′)", ALWAYS,
           (on_average("gamma", bounds.gamma_corrected),)),
     Claim("erratum.theorem1",
-          "V = O(C²√(R′T + R′²)/(mλ^1.5)), or O(R′A²/(mλ³)) if C = ∞; with constants too", USUAL,
+          "V = O(C²√(R′T + R′²)/(mλ^1.5)), or O(R′A²/(mλ³)) if C = ∞; with constants too", BOTH,
           (on_average("moment", bounds.moment_corrected),),
           orders=(Order("moment", rates.RATES["moment_corrected"]),)),
     Claim("erratum.theorem1_large_lambda", "Theorem 1's rates, with no upper limit on λ",
           "C ≥ A, λ ≥ 1/m",
           orders=(Order("moment", rates.theorem1_as_printed),)),
     Claim("erratum.eq5",
-          "|R − R^loo| ≤ √(V/δ) = O((R′² + R′)^¼/(√m·λ^0.75)) with probability 1 − δ", USUAL,
+          "|R − R^loo| ≤ √(V/δ) = O((R′² + R′)^¼/(√m·λ^0.75)) with probability 1 − δ", BOTH,
           tails=(with_probability("loo_gap", _eq5_radius),),
           orders=(Order("loo_gap", lambda s: np.sqrt(rates.related(s))),)),
     Claim("erratum.no_transfer", "with f′ = 0, V = O(1/(mλ^1.5)), or O(1/(mλ³)) if C = ∞", USUAL,
@@ -100,7 +101,8 @@ CLAIMS = (
     Claim("claimed.theorem3", "γ ≤ (4/α)(2 + 1/α)(T + R′)", "λ ≥ 1/m",
           (on_average("gamma", bounds.gamma_claimed),)),
     Claim("claimed.theorem2",
-          "V = O(C²(T + R′)/(mλ)), or O(R′A²/(mλ³)) if C = ∞; with constants too", USUAL,
+          "V = O(C²(T + R′)/(mλ)), or O(R′A²/(mλ³)) if C = ∞; with constants too",
+          "C ≥ A, λ ≥ 1/m; as a rate, λ ≤ 1",
           (on_average("moment", bounds.moment_claimed),),
           orders=(Order("moment", rates.moment_claimed),)),
     Claim("claimed.eq6", "V = O(R′/(mλ))", USUAL,

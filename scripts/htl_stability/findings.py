@@ -57,6 +57,12 @@ def _summary(rows: Sequence[dict[str, Any]]) -> str:
     return f"Against the target alone, transfer {'; '.join(parts)}. {ending}"
 
 
+def _wants_smaller_lambda(row: dict[str, Any], cells: pd.DataFrame) -> bool:
+    """Leave-one-out often picks the grid's edge, and the risk has not levelled off there."""
+    risks = cells.loc[cells["m"] == row["m"], "risk"].to_numpy()
+    return row["htl_picks_smallest"] > 0.25 and (len(risks) < 2 or risks[0] < 0.99 * risks[1])
+
+
 def answer(experiment: Evaluated) -> dict[str, Any]:
     """A real task's transfer rows, each with the cell at leave-one-out's median λ."""
     rows, cells = experiment.table("transfer").to_dict("records"), experiment.cells
@@ -70,5 +76,5 @@ def answer(experiment: Evaluated) -> dict[str, Any]:
         "rows": rows,
         "summary": _summary(rows),
         "smallest_lambda": cells["lambda"].min(),
-        "grid_too_high": any(row["htl_picks_smallest"] > 0.25 for row in rows),
+        "grid_too_high": any(_wants_smaller_lambda(row, cells) for row in rows),
     }

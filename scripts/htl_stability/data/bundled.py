@@ -35,10 +35,12 @@ def digits(*, source_digits: Sequence[int], target_digits: Sequence[int], model:
 
     x, y = task(target_digits)
     source, target = ("/".join(map(str, pair)) for pair in (source_digits, target_digits))
+    picked = (source, target) == ("2/7", "6/4")
+    caveat = "These pairs were found by searching for a source that helps. " * picked
     return Dataset(
         standard_scaling(x),
         y,
         source_predictions(model, *task(source_digits), x),
-        description=f"Digits, {model} source fitted on {source}, target {target}. "
+        description=f"Digits, {model} source fitted on {source}, target {target}. {caveat}"
         "Data: Alpaydin and Kaynak (1998), UCI repository, via scikit-learn.",
     )

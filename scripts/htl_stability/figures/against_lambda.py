@@ -1,5 +1,7 @@
 """γ and V against λ, with a column for each experiment."""
 
+import math
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -45,13 +47,15 @@ def caption(table: pd.DataFrame) -> Caption:
         points = pick(rows, panel="gamma", series="measured")
         local = np.diff(np.log(points["y"].where(points["y"] > 0))) / np.diff(np.log(points["x"]))
         numbers[f"{key}gamma_local"] = span(local.round(2))
+        rates = (
+            f"The O(·) rates give {{{key}claimed_rate}} (claimed), {{{key}corrected_rate}} "
+            f"(corrected) and {{{key}sharp_rate}} (sharpened). "
+        )
         sentences.append(
             f"On {name} the fitted exponent of γ in λ is {{{key}gamma_slope}} "
-            f"({{{key}gamma_local}} between neighbouring points), where the O(·) "
-            f"rates give {{{key}claimed_rate}} (claimed), {{{key}corrected_rate}} (corrected) and "
-            f"{{{key}sharp_rate}} (sharpened); the corrected bound is {{{key}gamma_corrected}} "
-            f"times γ, and the sharpened one {{{key}gamma_sharp}} times. V's exponent is "
-            f"{{{key}moment_slope}}."
+            f"({{{key}gamma_local}} between neighbouring points). {rates * math.isfinite(rate)}"
+            f"The corrected bound is {{{key}gamma_corrected}} times γ, and the sharpened one "
+            f"{{{key}gamma_sharp}} times. V's exponent is {{{key}moment_slope}}."
         )
     sentences.append(
         "A fixed population goes flat once λ is below its smallest eigenvalue, so only one that is "
