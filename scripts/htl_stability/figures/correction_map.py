@@ -87,7 +87,7 @@ def caption(table: pd.DataFrame) -> Caption:
         "costs most at small λ, a factor of {cost} at λ = 0.001 and large m, while outside the "
         "thin line the corrected bound is the smaller. Middle and right: each bound is of use only "
         "to the right of its curve. At λ = 0.001 the first m of the grid at which the bound on V "
-        "is of use is {first_m_claimed} (claimed), {first_m_corrected} (corrected) and {first_m_sharp} "
-        "(sharpened). The claimed bounds need λ ≥ 1/m."
+        "is of use is {first_m_claimed} (claimed), {first_m_corrected} (corrected) and "
+        "{first_m_sharp} (sharpened). The claimed bounds need λ ≥ 1/m."
     )
     return Caption("What the correction costs", text, numbers)
