@@ -33,7 +33,7 @@ SMALL = {
             "lambda": [0.01, 1],
         },
     },
-    "figures": {"first": {"kind": "against_source_risk", "experiments": ["made"]}},
+    "figures": {"first": {"kind": "against_lambda", "experiments": ["made"]}},
 }
 
 

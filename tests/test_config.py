@@ -88,6 +88,13 @@ def test_a_bad_config_is_refused_with_its_path_and_reason(plan, text, message):
         plan(text)
 
 
+def test_a_bare_search_section_is_on_and_a_setting_is_matched_by_value(plan):
+    figure = "figures: {f: {kind: defect, experiments: e, setting: noise=1}}\nsearch:"
+    study = plan(LINEAR.replace("}", ", noise: [1, 2, 3]}") + figure)
+    assert "search" in {job.stage for job in study.jobs.values()}
+    assert study.products["figure-f"].settings["held"][0][1]["setting"] == "noise=1.0"
+
+
 def test_all_the_problems_are_reported_together(plan):
     with pytest.raises(InputError, match=r"(?s)seed: .*delta: "):
         plan(LINEAR + "seed: -1\ndelta: 2")

@@ -11,9 +11,11 @@ import yaml
 from htl_stability import Population, bounds, simulate
 from htl_stability.data.synthetic import linear
 from htl_stability.formats import csv_bytes, estimate, latex, number
-from htl_stability.slopes import log_slope
+from htl_stability.rates import RATES
+from htl_stability.slopes import fit_slopes, log_slope, student95
 from PIL import Image
 from project import ROOT, Project, houses, require
+from scipy import stats
 
 FALSE_AS_PRINTED = {"claimed.pointwise", "erratum.lemma2_strict", "erratum.theorem1_large_lambda"}
 HOSTILE = ['=1+1 <script>"$x_1$', "it's {a} \\b"]
@@ -52,6 +54,25 @@ def test_a_slope_is_the_fit_to_its_measurements(quick):
     )
     assert slope["slope_low"] < slope["slope"] < slope["slope_high"]
     assert np.isnan(log_slope(np.array([1.0, 2.0]), np.array([0.0, 1.0])))
+
+
+def test_a_slope_in_the_source_s_risk_holds_the_other_swept_settings_fixed():
+    cells = pd.DataFrame(
+        {"setting": f"dimension={d} noise={risk}", "source_risk": risk, "gamma": risk**d}
+        for d in (1, 3)
+        for risk in (0.1, 0.4)
+    ).assign(m=5, clip_rule="none", moment=1.0, **{"lambda": 0.1})
+    cells = cells.assign(**{prefix + name: 1.0 for prefix in ("", "rate_") for name in RATES})
+    jackknife = {f"{name}_jackknife": cells[[name]].to_numpy() for name in ("gamma", "moment")}
+    slopes = fit_slopes(cells, ["dimension", "noise"], jackknife).query("quantity == 'gamma'")
+    assert dict(zip(slopes["setting"], slopes["slope"], strict=True)) == pytest.approx(
+        {"dimension=1": 1, "dimension=3": 3}
+    )
+
+
+@pytest.mark.parametrize("count", [2, 3, 4, 5, 11, 64, 5000])
+def test_intervals_widen_for_few_replicates(count):
+    assert student95(count) == pytest.approx(stats.t.ppf(0.975, count - 1), rel=0.01)
 
 
 def test_just_the_three_statements_that_are_false_as_printed_are_refuted(quick):
@@ -99,7 +120,7 @@ def edges(once):
         pair = {"m": [2, 30], "lambda": [0.01, 1]}
         kinds = {figure["kind"] for figure in config["figures"].values()}
         figures = {kind: {"kind": kind, "experiments": ["swept"]} for kind in kinds}
-        figures["truncation"]["experiments"].append("perfect")
+        figures["truncation"]["experiments"].append("plain")
         del figures["overview"]
 
         def table(path, **more):
@@ -107,6 +128,10 @@ def edges(once):
 
         experiments = {
             "swept": {"population": small, **pair},
+            "plain": {
+                "population": {"kind": "rare_errors", "probability": 1e-6, "use_source": False},
+                **pair,
+            },
             "perfect": table("it's $(a).csv", source="copy", features=["area"]) | pair,
             "huge": table("it's $(a).csv", ignore="copy") | {"m": 2, "lambda": 0.1, "clip": 1e3},
             "small_wide": table("wide.csv", source=HOSTILE[1]) | pair,
@@ -138,6 +163,15 @@ class TestEdges:
         ]
         refuted = set(edges.table("claims").query("verdict == 'refuted'")["id"])
         assert refuted == FALSE_AS_PRINTED | {"conjecture.no_lambda"}
+        assert np.isfinite(edges.table("claims")["worst_ratio"]).all()
+
+    def test_the_report_claims_no_transfer_without_a_source_and_prints_no_missing_number(
+        self, edges
+    ):
+        page = (edges.results / "report.html").read_text()
+        assert "huge</a>: There is no source" in page
+        assert "error is a constant, 1×10⁹" in page
+        assert "not defined" not in page
 
     def test_a_perfect_source_has_no_risk_and_a_narrow_clip_no_bound_on_v(self, edges):
         cells = edges.table("measurements").join(edges.table("bounds").filter(like="moment_"))

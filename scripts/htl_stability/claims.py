@@ -30,7 +30,11 @@ def _loss_rounding(s: Setting) -> Array:
 
 def _moment_lemma(cells: Cells, s: Setting) -> Comparison:
     """Both sides are measured, so their errors add."""
-    bound = np.where(s.wide_clip, bounds.moment_lemma(s, cells["loo_risk"], cells["gamma"]), np.nan)
+    bound = bounds.moment_lemma(s, cells["loo_risk"], cells["gamma"])
+    unseen = (
+        ~cells["exact"] & (bound == 0) & (s.source_risk > 0)
+    )  # no sample met the source's errors
+    bound = np.where(s.wide_clip & ~unseen, bound, np.nan)
     se = cells["moment_se"] + bounds.moment_lemma(s, cells["loo_risk_se"], cells["gamma_se"])
     depth = bounds.moment_lemma(s, bounds.largest_loss(s), bounds.largest_loss(s))
     return mean_comparison(cells["moment"], se, bound, cells["replicates"], cells["exact"], depth)

@@ -51,12 +51,14 @@ def _parser() -> argparse.ArgumentParser:
 
 def snakemake_arguments(arguments: Sequence[str]) -> list[str]:
     ours, rest = _parser().parse_known_args(arguments)
-    own_config = Path(ours.directory or "", "config.yaml")
+    if ours.configfile and ours.configfile[-1] == "prune":
+        rest.append(ours.configfile.pop())
+    own_configs = (Path(ours.directory or "", name) for name in ("config.yaml", "config.yml"))
     configs = [
         str(WORKFLOW / "config" / Path(file).name)
         if file.removeprefix("config/") in BUNDLED_CONFIGS and not Path(file).exists()
         else file
-        for file in ours.configfile or ([str(own_config)] if own_config.is_file() else [])
+        for file in ours.configfile or [str(own) for own in own_configs if own.is_file()][:1]
     ]
     # Snakemake reads these before the Snakefile can, and would not say where the YAML is broken.
     refuse(problem for file in configs for problem in file_problems(file))

@@ -8,10 +8,16 @@ import pandas as pd
 
 from htl_stability.evaluated import Evaluated
 from htl_stability.formats import number
+from htl_stability.slopes import student95
 
 REAL = ("table", "diabetes", "digits")
 """The kinds of population for which the report answers whether transfer helps."""
-Z95 = 1.96
+
+
+NO_SOURCE = (
+    "There is no source, so nothing is transferred: HTL is here ridge that shrinks towards 0, "
+    "which differs from the target alone only in its intercept and clipping."
+)
 
 
 def headline(experiments: Sequence[Evaluated], claims: pd.DataFrame) -> dict[str, str]:
@@ -33,7 +39,7 @@ def headline(experiments: Sequence[Evaluated], claims: pd.DataFrame) -> dict[str
 
 
 def _outcome(row: dict[str, Any]) -> str:
-    margin = Z95 * row["htl_gain_se"] + 1e-9 * row["target_risk"]
+    margin = student95(row["replicates"]) * row["htl_gain_se"] + 1e-9 * row["target_risk"]
     return (
         "helps" if row["htl_gain"] > margin else "hurts" if row["htl_gain"] < -margin else "unclear"
     )
@@ -74,7 +80,8 @@ def answer(experiment: Evaluated) -> dict[str, Any]:
         "name": experiment.name,
         "about": experiment.about,
         "rows": rows,
-        "summary": _summary(rows),
+        "summary": _summary(rows) if experiment.about["has_source"] else NO_SOURCE,
+        "exact": cells["exact"].all(),
         "smallest_lambda": cells["lambda"].min(),
         "grid_too_high": any(_wants_smaller_lambda(row, cells) for row in rows),
     }

@@ -1,20 +1,14 @@
 """Fitted exponents: least-squares slopes on logarithmic axes, with jackknife intervals."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-HELD = {
-    "m": ["setting", "lambda", "clip_rule"],
-    "lambda": ["setting", "m", "clip_rule"],
-    "source_risk": ["m", "lambda", "clip_rule"],
-}
-"""Each axis, and the columns that stay fixed along it."""
+SOURCE_QUALITY = ("noise", "source_error", "probability")
+"""The population settings that set R′."""
 THEORIES = ("claimed", "corrected", "sharp")
-T95 = 2.0
-"""Student's quantile for the jackknife's 64 groups."""
 COLUMNS = [
     *("quantity", "against", "setting", "m", "lambda", "clip_rule", "points", "first", "last"),
     *("slope", "slope_se", "slope_low", "slope_high", *THEORIES),
@@ -28,10 +22,29 @@ def log_slope(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return centred @ np.log(np.where(y > 0, y, np.nan)) / (centred @ centred)
 
 
-def _rows(cells: pd.DataFrame, jackknife: Mapping[str, np.ndarray]) -> Iterator[dict[str, Any]]:
+def student95(count: int) -> float:
+    """The half-width of a 95% interval in standard errors, for a mean of so many values."""
+    freedom = max(count - 1, 1)
+    return {1: 12.71, 2: 4.30, 3: 3.18}.get(freedom, 1.96 + 2.4 / freedom + 3.2 / freedom**2)
+
+
+def _lines(cells: pd.DataFrame, swept: Sequence[str]) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each axis with the keys that stay fixed along it. R′ moves with one setting at a time."""
+    yield "m", cells[["setting", "lambda", "clip_rule"]]
+    yield "lambda", cells[["setting", "m", "clip_rule"]]
+    for key in swept:
+        if key in SOURCE_QUALITY:
+            others = cells["setting"].str.replace(rf"\b{key}=\S+ ?", "", regex=True).str.strip()
+            yield "source_risk", cells[["m", "lambda", "clip_rule"]].assign(setting=others)
+
+
+def _rows(
+    cells: pd.DataFrame, swept: Sequence[str], jackknife: Mapping[str, np.ndarray]
+) -> Iterator[dict[str, Any]]:
     column = {name: cells[name].to_numpy() for name in cells}
-    for axis, held in HELD.items():
-        for values, rows in cells.groupby(held, sort=False).indices.items():
+    for axis, keys in _lines(cells, swept):
+        held = list(keys)
+        for values, rows in keys.groupby(held, sort=False).indices.items():
             x = column[axis][rows].astype(float)
             if x.min() <= 0 or x.max() < 1.5 * x.min():
                 continue
@@ -47,14 +60,17 @@ def _rows(cells: pd.DataFrame, jackknife: Mapping[str, np.ndarray]) -> Iterator[
                 }
                 row |= {"points": len(x), "first": x.min(), "last": x.max()}
                 row |= {"slope": slope, "slope_se": se}
-                row |= {"slope_low": slope - T95 * se, "slope_high": slope + T95 * se}
+                reach = student95(len(slopes)) * se
+                row |= {"slope_low": slope - reach, "slope_high": slope + reach}
                 for theory in THEORIES:
                     row[theory] = log_slope(x, column[f"rate_{quantity}_{theory}"][rows])
                     row[f"{theory}_bound"] = log_slope(x, column[f"{quantity}_{theory}"][rows])
                 yield row
 
 
-def fit_slopes(cells: pd.DataFrame, jackknife: Mapping[str, np.ndarray]) -> pd.DataFrame:
+def fit_slopes(
+    cells: pd.DataFrame, swept: Sequence[str], jackknife: Mapping[str, np.ndarray]
+) -> pd.DataFrame:
     """A row for γ and one for V along every line of the grid that spans a factor of 1.5."""
-    table = pd.DataFrame(_rows(cells, jackknife), columns=COLUMNS)
+    table = pd.DataFrame(_rows(cells, swept, jackknife), columns=COLUMNS)
     return table.assign(setting=table["setting"].fillna("").astype(str))

@@ -66,7 +66,9 @@ def _config_text(name: str, population: dict[str, Any], rows: int, features: int
     return f"""\
 # Edit this and run again: only what changed is recomputed.
 seed: 2013
-replicates: {replicates}  # samples drawn at each m; four times as many halve the error bars
+# Samples drawn at each m, and how many of them also pick λ. Four times both halves the error bars.
+replicates: {replicates}
+transfer_replicates: {replicates}
 experiments:
   {json.dumps(name)}:
     population:

@@ -1,7 +1,5 @@
 """γ and V against λ, with a column for each experiment."""
 
-import math
-
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -47,13 +45,11 @@ def caption(table: pd.DataFrame) -> Caption:
         points = pick(rows, panel="gamma", series="measured")
         local = np.diff(np.log(points["y"].where(points["y"] > 0))) / np.diff(np.log(points["x"]))
         numbers[f"{key}gamma_local"] = span(local.round(2))
-        rates = (
-            f"The O(·) rates give {{{key}claimed_rate}} (claimed), {{{key}corrected_rate}} "
-            f"(corrected) and {{{key}sharp_rate}} (sharpened). "
-        )
         sentences.append(
             f"On {name} the fitted exponent of γ in λ is {{{key}gamma_slope}} "
-            f"({{{key}gamma_local}} between neighbouring points). {rates * math.isfinite(rate)}"
+            f"({{{key}gamma_local}} between neighbouring points). "
+            f"The O(·) rates give {{{key}claimed_rate}} (claimed), {{{key}corrected_rate}} "
+            f"(corrected) and {{{key}sharp_rate}} (sharpened). "
             f"The corrected bound is {{{key}gamma_corrected}} times γ, and the sharpened one "
             f"{{{key}gamma_sharp}} times. V's exponent is {{{key}moment_slope}}."
         )

@@ -21,7 +21,7 @@ def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
 
 def caption(table: pd.DataFrame) -> Caption:
     text = (
-        "The better the source, the closer leave-one-out is to the true risk: V's exponent in R′ "
+        "The theory has leave-one-out grow reliable as the source improves. V's exponent in R′ "
         "is {moment_slope}, and the sharpened bound's is 1 at a fixed A. That bound is "
         "{moment_sharp} times the measurement, the corrected one {moment_corrected} times."
     )

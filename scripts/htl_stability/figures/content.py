@@ -1,5 +1,6 @@
 """The tidy tables behind the figures, and the words that their captions share."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from htl_stability.formats import clip_name, estimate, number
 
 THEORIES = ("claimed", "corrected", "sharp")
 QUANTITIES = ("gamma", "moment")
+UNDEFINED = "not defined"
 
 
 class Sources(NamedTuple):
@@ -30,6 +32,13 @@ class Caption(NamedTuple):
     title: str
     text: str
     numbers: dict[str, str]
+
+    def filled(self) -> str:
+        """The text with its numbers, less each sentence that lacks one."""
+        lacking = [f"{{{key}}}" for key, value in self.numbers.items() if value in (UNDEFINED, "–")]
+        sentences = re.split(r"(?<=\.) ", self.text)
+        kept = (s for s in sentences if not any(field in s for field in lacking))
+        return " ".join(kept).format(**self.numbers)
 
 
 def series(panel: str, name: str, x: Any, y: Any, se: Any = np.nan, **more: Any) -> pd.DataFrame:
@@ -85,14 +94,14 @@ def pick(table: pd.DataFrame, **values: str) -> pd.DataFrame:
 def slope(table: pd.DataFrame) -> str:
     """The measured slope of one panel's rows."""
     row = pick(table, series="measured").iloc[0]
-    return "not defined" if np.isnan(row["slope"]) else estimate(row["slope"], row["slope_se"])
+    return UNDEFINED if np.isnan(row["slope"]) else estimate(row["slope"], row["slope_se"])
 
 
 def span(values: Any, digits: int = 2) -> str:
     values = np.asarray(values, float)
     values = values[np.isfinite(values)]
     if not len(values):
-        return "not defined"
+        return UNDEFINED
     return " to ".join(dict.fromkeys(number(v, digits) for v in (values.min(), values.max())))
 
 

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field
 from htl_stability.plan.populations import PopulationConfig
 from htl_stability.plan.values import (
     Clip,
+    Folder,
     Grid,
     Keyword,
     Lambda,
@@ -41,7 +42,7 @@ class Experiment(Section):
 
 class Search(Section):
     m: Grid[Annotated[Whole, Field(ge=2, le=12)]] = [2, 3, 6]
-    points: Annotated[Whole, Field(ge=1, le=5)] = 3
+    points: Annotated[Whole, Field(ge=2, le=5)] = 3
     evaluations: Annotated[Whole, Field(ge=10, le=10**7)] = 3000
 
 
@@ -88,10 +89,12 @@ class Config(Section):
     replicates: Replicates = 2000
     transfer_replicates: TransferReplicates = 1000
     delta: Annotated[Real, Field(ge=1e-9, le=0.999)] = 0.05
-    results: Annotated[str, Field(pattern=r"^[\w./-]+$")] = "results"
+    results: Folder = "results"
     conjectures: Text | None = None
     experiments: Annotated[dict[Name, Experiment], Field(min_length=1)]
-    search: Search | None = None
+    search: Annotated[Search | None, BeforeValidator(lambda v: None if v is False else v or {})] = (
+        None
+    )
     style: Annotated[Style, EmptyIsFine] = Field(default_factory=Style)
     figures: Annotated[dict[Name, Figure], EmptyIsFine] = {}
 

@@ -1,5 +1,6 @@
 """What each kind of figure needs, and the slice of its experiments that it shows."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -49,13 +50,19 @@ def variants(experiment: Experiment) -> list[Variant]:
     return experiment.population.variants(experiment.lambdas)
 
 
+def _plain(setting: str | None) -> str | None:
+    """The same text for noise=1, noise=1.0 and noise=1e0."""
+    return setting and re.sub(r"(?<==)\d*\.?\d+(e-?\d+)?\b", lambda n: str(float(n[0])), setting)
+
+
 def _axes(figure: Figure, experiment: Experiment) -> dict[str, tuple[Any, list[Any]]]:
     """For each axis, the figure's choice (None if it made none) and the experiment's grid."""
+    labels = {_plain(variant.label): variant.label for variant in variants(experiment)}
     return {
         "m": (figure.m, experiment.m),
         "lambda": (figure.lam, experiment.lambdas),
         "clip": (figure.clip if "clip" in figure.model_fields_set else None, experiment.clip),
-        "setting": (figure.setting, list(dict.fromkeys(v.label for v in variants(experiment)))),
+        "setting": (labels.get(_plain(figure.setting), figure.setting), list(labels.values())),
     }
 
 
@@ -82,6 +89,14 @@ def figure_problems(name: str, figure: Figure, config: Config) -> Iterator[str]:
                 yield f"{place}.{axis}: {figure.kind} does not hold {axis} fixed"
             elif chosen is not None and chosen not in grid:
                 yield f"{place}.{axis}: {key} has {', '.join(map(str, grid))}, but not {chosen}"
+        if figure.kind == "against_source_risk" and len(variants(experiment)[0].swept) != 1:
+            yield f"{place}: {key} must sweep one setting, such as its noise or source_error"
+        if (
+            figure.kind == "truncation"
+            and key != figure.experiments[0]
+            and experiment.population.has_source
+        ):
+            yield f"{place}: {key} stands for plain ridge, so it needs `use_source: false`"
         if needs.unclipped and "none" not in experiment.clip:
             yield f"{place}: {figure.kind} needs `none` in experiments.{key}.clip"
         if figure.kind == "transfer" and variants(experiment)[0].lambdas != experiment.lambdas:

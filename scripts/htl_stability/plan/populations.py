@@ -19,6 +19,11 @@ from htl_stability.plan.values import (
 )
 
 SourceModel = Keyword[Literal["ridge", "svr", "tree", "boosting"]]
+Separator = Annotated[
+    str,
+    Field(min_length=1, max_length=1),
+    BeforeValidator(lambda v: "\t" if v in (r"\t", "tab") else v),
+]
 Rows = Annotated[Whole, Field(ge=1, le=10**6)]
 Size = Annotated[Real, Field(ge=0, le=1e6)]
 DigitPair = tuple[Annotated[Whole, Field(ge=0, le=9)], Annotated[Whole, Field(ge=0, le=9)]]
@@ -40,6 +45,10 @@ class Kind(Section):
     module: ClassVar[str] = "htl_stability.data.synthetic"
     sweeps: ClassVar[tuple[str, ...]] = ()
     use_source: bool = True
+
+    @property
+    def has_source(self) -> bool:
+        return self.use_source
 
     def variants(self, lambdas: list[float]) -> list[Variant]:
         """A population for each combination of swept settings, and for each λ if tied to it."""
@@ -114,7 +123,7 @@ class Digits(Kind):
 class TableFile(Section):
     path: Text
     sheet: Text | None = None
-    separator: Annotated[str, Field(min_length=1, max_length=1)] | None = None
+    separator: Separator | None = None
     decimal: Literal[".", ","] | None = None
     encoding: Text | None = None
 
@@ -134,6 +143,10 @@ class Table(Kind, TableFile):
     categorical: Texts = []
     weight: Text | None = None
     scaling: Keyword[Literal["standard", "none"]] = "standard"
+
+    @property
+    def has_source(self) -> bool:
+        return self.use_source and bool(self.source or self.source_table)
 
 
 def _with_folded_kind(value: Any) -> Any:

@@ -48,7 +48,10 @@ def _silent_slips(node: yaml.Node | None, path: tuple[str, ...]) -> Iterator[tup
 def file_problems(file: str | Path) -> list[str]:
     """The problems that show only in a config's text."""
     try:
-        tree = yaml.compose(Path(file).read_text(encoding="utf-8-sig"), yaml.SafeLoader)
+        text = Path(file).read_text(encoding="utf-8-sig")
+        tree = yaml.compose(
+            text.expandtabs() if Path(file).suffix == ".json" else text, yaml.SafeLoader
+        )
     except (OSError, UnicodeError, yaml.YAMLError) as error:
         return [f"{file}: {error}"]
     return [f"{slip} ({file}, line {line + 1})" for line, slip in _silent_slips(tree, ())]

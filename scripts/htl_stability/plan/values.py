@@ -93,11 +93,18 @@ def _name(value: str) -> str:
     return value
 
 
+def _folder(value: str) -> str:
+    if not all(c.isalnum() or c in "_-./ " for c in value):
+        raise ValueError(f"{value!r} may hold only letters, digits, spaces, _, -, . and /")
+    return value
+
+
 Real = Annotated[float, BeforeValidator(_number)]
 Whole = Annotated[int, BeforeValidator(_number)]
 Text = Annotated[str, BeforeValidator(_text), Field(min_length=1)]
 Texts = Annotated[list[Text], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
 Name = Annotated[str, BeforeValidator(_text), AfterValidator(_name)]
+Folder = Annotated[Text, AfterValidator(_folder)]
 Keyword = Annotated[T, BeforeValidator(folded)]
 Several = Annotated[list[T], BeforeValidator(_listed)]
 Grid = Annotated[Several[T], Field(min_length=1, max_length=GRID_LIMIT), AfterValidator(_distinct)]

@@ -35,8 +35,8 @@ def run(job: Job) -> Members:
             figure.set_layout_engine("none")  # one layout for all formats
             yield f"files/figures/{s['name']}.{ending}", buffer.getvalue()
 
-    title, text, numbers = kind.caption(table)
-    sentences = [text.format(**numbers), *map(conditions, experiments), s["note"]]
+    title, _, numbers = caption = kind.caption(table)
+    sentences = [caption.filled(), *map(conditions, experiments), s["note"]]
     about = {"name": s["name"], "title": title, "caption": " ".join(filter(None, sentences))}
     fitted = experiments if "rate_slope" in table else []
     about["slopes"] = [row for each in fitted for row in each.table("slopes").to_dict("records")]

@@ -33,6 +33,6 @@ def run(job: Job) -> Members:
     }
     yield json_member("about", about)
     yield from array_members("cells", table)
-    yield from array_members("slopes", fit_slopes(table, extra))
+    yield from array_members("slopes", fit_slopes(table, about["swept"], extra))
     yield from array_members("transfer", read_arrays(measured, "transfer"))
     yield from array_members("extra", {k: v for k, v in extra.items() if "jackknife" not in k})

@@ -20,6 +20,10 @@ def run(job: Job) -> Members:
         "dimension": population.x.shape[1],
         "description": description,
         "columns": data.columns,
+        "has_source": bool(population.source.any()),
+        "weighted": not population.uniform,
+        "standard_scaling": job.settings.get("scaling") == "standard",
+        "mean_residual": float(population.weights @ population.residuals),
     }
     yield json_member("about", about)
     yield from array_members("x", {"x": population.x})
