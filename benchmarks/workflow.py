@@ -147,7 +147,7 @@ def growth() -> None:
 
 def compare() -> None:
     print("\n| what | seconds | ratio | target |\n|---|---|---|---|")
-    heavy_study(4000, 50, [200, 1000, 3000], 32000)
-    heavy_study(3000, 300, [150, 1500], 4000)
+    heavy_study(4000, 50, [200, 1000, 3000], 60000)
+    heavy_study(3000, 300, [150, 1500], 8000)
     default_study()
     growth()

@@ -16,6 +16,7 @@ rule populate:
         study.path("populate", "zip"),
     log:
         study.path("populate", "log"),
+    priority: 1
     conda:
         study.env("populate")
     threads: study.threads("populate")
@@ -37,6 +38,7 @@ use rule populate as simulate with:
         study.path("simulate", "zip"),
     log:
         study.path("simulate", "log"),
+    priority: study.longest_first("simulate")
     group:
         study.pack("simulate")
     conda:
@@ -56,6 +58,7 @@ use rule populate as search with:
         study.path("search", "zip"),
     log:
         study.path("search", "log"),
+    priority: study.longest_first("search")
     group:
         study.pack("search")
     conda:

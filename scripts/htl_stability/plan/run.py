@@ -93,6 +93,11 @@ class Run:
             "runtime": lambda w, attempt: math.ceil(0.5 + job(w).seconds / 15) * 2 ** (attempt - 1),
         }
 
+    def longest_first(self, stage: str) -> Directive:
+        """A priority below the quick steps', and so that no core is left with a long last job."""
+        job = self._finder(stage)
+        return lambda w: -1 / job(w).seconds
+
     def pack(self, stage: str) -> Directive:
         """Short jobs form a group, which the SLURM profile submits many at a time."""
         job = self._finder(stage)
