@@ -25,12 +25,15 @@ dependencies:
   - libuuid=2.42.4=hcfc3c73_0
   - libxcrypt=4.4.38=h280c20c_0
   - libzlib=1.3.2=h25fd6f3_3
+  - llvmlite=0.50.0=py311h1369f55_0
   - ncurses=6.6=hdb14827_1
+  - numba=0.68.0=py311hdfc3925_1
   - numpy=2.4.6=py311h2e04523_0
   - openssl=3.6.5=h781a0a9_0
   - python=3.11.17=h5f976f7_2_cpython
   - python_abi=3.11=9_cp311
   - readline=8.3=hd6e31c0_1
+  - scipy=1.17.1=py311hbe70eeb_1
   - threadpoolctl=3.7.0=pyhc455866_0
   - tk=8.6.13=noxft_h1df4ec4_4
   - tzdata=2026c=h151e31d_0

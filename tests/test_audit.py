@@ -98,3 +98,14 @@ def test_the_top_eigenvalue_is_exactly_1_when_the_points_do_not_span_the_space()
         population = Population(points, y)
         record = observed(Drawn(population, 12, 0), LAMBDAS, [Audit(population, CLIPS)], range(50))
         assert ((record["top_eigenvalue"] == 1) == reaches_one).all()
+
+
+def test_a_pair_that_attains_kappa_is_not_counted_as_beyond_it():
+    """Of orthonormal rows, a lone one's loss grows by just κ² when it is left out."""
+    population = Population(np.eye(3), [1.0, -2.0, 0.7])
+    lambdas = np.geomspace(0.01, 10, 40)
+    audit = Audit(population, np.array([np.inf]))
+    record = observed(Enumerated(population, 3), lambdas, [audit], range(10))
+    attained = record["fresh_loss_ratio"].max(axis=0)[:, 0]
+    assert attained == pytest.approx((1 + 1 / (3 * lambdas)) ** 2)
+    assert not record["beyond_kappa"].any()

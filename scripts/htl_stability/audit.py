@@ -4,30 +4,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from htl_stability.fits import Fits, truncate
+from htl_stability.arguments import ROUNDING
+from htl_stability.fields import AVERAGED, LARGEST
+from htl_stability.fits import Fits
+from htl_stability.losses import divisor, fresh_errors, loss_change, truncate
 from htl_stability.population import Population
 from htl_stability.records import Record
 
 AUDITED = 256
 """The replicates of each sampled cell that are audited."""
 
-LARGEST = (
-    "norm",
-    "influence",
-    "top_eigenvalue",
-    "eigenvalue_deficit",
-    "lemma3_ratio",
-    "left_loss_ratio",
-    "fresh_loss_ratio",
-    "swap_loss",
-    "swap_defect",
-)
-"""Fields summarised by their maximum."""
-AVERAGED = ("squared_norm", "lemma3_side", "beyond_kappa")
-
 
 def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     return np.divide(top, bottom, out=np.zeros_like(top), where=bottom > 0)
+
+
+def _pair_mean(fits: Fits, values: np.ndarray) -> np.ndarray:
+    return np.vecdot(values, fits.samples.pair_weights)
+
+
+def _at_pairs(fits: Fits, values: np.ndarray, pairs: int) -> np.ndarray:
+    return fits.pairs_first(values)[..., :pairs]
 
 
 def swapped_coef(fits: Fits) -> tuple[np.ndarray, np.ndarray]:
@@ -45,10 +42,12 @@ def swapped_coef(fits: Fits) -> tuple[np.ndarray, np.ndarray]:
     removed = samples.rows[np.arange(len(samples.rows)), place]
     old, new = fits.population.x[removed][:, None], fits.fresh_x[:, :1]
     pull_old, pull_new = inverse_times(old), inverse_times(new)
-    without = fits.coef - pull_old * fits.paired(fits.left_out)[..., :1]
-    slack = fits.at_pairs(fits.one_copy(ridge.slack))[..., :1]
-    pull_new += pull_old * fits.influence[..., :1] / slack
-    surprise = fits.fresh_residuals[..., 0] - np.vecdot(without, new)
+    at_rows = fits.training, ridge.slack, fits.copies[:, None]
+    training, slack, copies = (_at_pairs(fits, values, 1) for values in at_rows)
+    pull_old *= np.sqrt(copies) / divisor(slack, copies)
+    without = fits.coef - pull_old * training
+    pull_new += pull_old * fits.influence[..., :1]
+    surprise = fits.fresh_residuals[:, :1] - np.vecdot(without, new)
     return without + pull_new * (surprise / (1 + np.vecdot(pull_new, new)))[..., None], removed
 
 
@@ -71,45 +70,54 @@ class Audit:
     def finish(self, seen: Record) -> Record:
         before, after = (self.population.risk(seen.pop(k), self.clips) for k in ("coef", "swapped"))
         seen["swap_defect"] = np.abs(after - before - seen.pop("swap_train"))
-        return seen
+        return {name: seen[name] for name in (*LARGEST, *AVERAGED)}
 
     def _unclipped(self, fits: Fits) -> Record:
         ridge, (_, rows, features) = fits.ridge, fits.x.shape
-        least, most = ridge.spectrum.min(axis=1), ridge.spectrum.max(axis=1)
+        spectrum, copies = ridge.inverse.spectrum, fits.copies[:, None]
+        least, most = spectrum.min(axis=1), spectrum.max(axis=1)
         spans = (rows >= features) & (least > rows * np.finfo(float).eps * most)
         alphas, squared_norm = ridge.alphas.T, np.vecdot(fits.coef, fits.coef)
+        influence = fits.influence / np.sqrt(_at_pairs(fits, copies, fits.influence.shape[2]))
+        left_out = fits.training * copies / divisor(ridge.slack, copies)
         return {
             "squared_norm": squared_norm,
             "norm": np.sqrt(squared_norm),
-            "influence": np.abs(fits.influence).max(axis=-1),
+            "influence": np.abs(influence).max(axis=-1),
             # Lemma 2's matrix is αG⁻¹: its top eigenvalue, and 1 less its bottom one.
             "top_eigenvalue": alphas / ((least * spans)[:, None] + alphas),
             "eigenvalue_deficit": most[:, None] / (most[:, None] + alphas),
-            "left_loss_ratio": _ratio(fits.left_out**2, fits.training**2).max(axis=-1),
+            "left_loss_ratio": _ratio(left_out**2, fits.training**2).max(axis=-1),
         }
 
     def _fresh(self, fits: Fits, clip: float) -> Record:
-        error, step = fits.fresh_errors(clip)
+        error, step = fresh_errors(
+            fits.predictions, fits.shifts, fits.fresh_residuals[:, None], clip
+        )
         lemma3_side = step**2 + 2 * np.abs((error - step) * step)
         rounding = (1e-12 * self.population.residual_bound) ** 2
         loss_ratio = _ratio((error - step) ** 2, error**2 + rounding)
+        kappa = 1 + 1 / fits.ridge.alphas
         return {
-            "lemma3_side": fits.pair_mean(lemma3_side),
-            "lemma3_ratio": _ratio(fits.loss_changes(clip), lemma3_side).max(axis=-1),
+            "lemma3_side": _pair_mean(fits, lemma3_side),
+            "lemma3_ratio": _ratio(loss_change(error, step), lemma3_side).max(axis=-1),
             "fresh_loss_ratio": loss_ratio.max(axis=-1),
-            "beyond_kappa": fits.pair_mean(loss_ratio > (1 + 1 / fits.ridge.alphas) ** 2),
+            "beyond_kappa": _pair_mean(fits, loss_ratio > kappa**2 * (1 + ROUNDING)),
         }
 
     def _swap(self, fits: Fits, clip: float, coef: np.ndarray, removed: np.ndarray) -> Record:
         def loss(predictions: np.ndarray, residuals: np.ndarray) -> np.ndarray:
             return (truncate(predictions, clip) - residuals) ** 2
 
-        before = loss(fits.predictions, fits.fresh_residuals)
-        after = loss(coef @ fits.fresh_x.mT, fits.fresh_residuals)
+        before = loss(fits.predictions, fits.fresh_residuals[:, None])
+        after = loss(coef @ fits.fresh_x.mT, fits.fresh_residuals[:, None])
         x, residuals = self.population.x[removed, None], self.population.residuals[removed, None]
         exchanged = (after[..., 0] - loss(np.vecdot(coef, x), residuals)) / fits.m
-        train = fits.mean_loss(fits.residuals[:, None] - coef @ fits.x.mT, clip) + exchanged
+        swapped, kept = (
+            fits.sample_risks(training, fits.ridge.slack, clip)[0]
+            for training in (fits.residuals[:, None] - coef @ fits.x.mT, fits.training)
+        )
         return {
             "swap_loss": np.abs(after - before).max(axis=-1),
-            "swap_train": train - fits.mean_loss(fits.training, clip),
+            "swap_train": swapped + exchanged - kept,
         }

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from htl_stability import audit
+from htl_stability import fields
 from htl_stability.population import Population
 from htl_stability.records import Record
 
@@ -46,9 +46,9 @@ def averaged(record: Record, names: Iterable[str], probabilities: np.ndarray | N
 
 def audit_summary(record: Record, probabilities: np.ndarray | None) -> Record:
     """The audit's maxima and means."""
-    largest = {name: record[name].max(axis=0) for name in audit.LARGEST}
+    largest = {name: record[name].max(axis=0) for name in fields.LARGEST}
     count = {"audited": np.array(len(record["norm"]))}
-    return largest | count | averaged(record, audit.AVERAGED, probabilities)
+    return largest | count | averaged(record, fields.AVERAGED, probabilities)
 
 
 class Running:

@@ -4,6 +4,7 @@ The package is loaded from this file's folder, so a conda environment can use it
 site-packages on its path.
 """
 
+import gc
 import importlib
 import importlib.util
 import os
@@ -16,6 +17,7 @@ def main() -> None:
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
+    gc.disable()  # searching the libraries for garbage, now and at exit, is a third of a short job
     init = Path(__file__).with_name("__init__.py")
     spec = importlib.util.spec_from_file_location("htl_stability", init)
     assert spec and spec.loader
@@ -29,6 +31,8 @@ def main() -> None:
     job = Job.load(sys.argv[1])
     job.threads = int(sys.argv[2])
     stage, *_ = [importlib.import_module(module) for module in job.modules]
+    gc.freeze()
+    gc.enable()
     try:
         job.verify()
         if (members := stage.run(job)) is not None:

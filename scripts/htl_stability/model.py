@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from htl_stability.arguments import points, positive
 from htl_stability.errors import InputError
-from htl_stability.ridge import Factorisation
+from htl_stability.ridge import by_svd
 
 LONE = 1e-6
 """A tall sample's row with 1 − H_ii below this has lost too many digits, and is refitted."""
@@ -57,7 +57,7 @@ def fit(
     alphas = len(x) * positive("lam", [lam])
     clip = float(positive("clip", clip, zero=True, infinite=True))
     residuals = y - offset
-    ridge = Factorisation(x[None], alphas, svd=True)
+    ridge = by_svd(x[None], alphas)
     coordinates, training = ridge.solve(residuals[None])
     left_out = residuals - (training / ridge.slack)[0, 0]
     if not ridge.wide:

@@ -69,6 +69,21 @@ class Population:
         return self.x @ self.x.T
 
     @cached_property
-    def cumulative(self) -> np.ndarray:
-        """The inner edges of the intervals that a uniform draw picks a row by."""
-        return np.cumsum(self.weights)[:-1]
+    def _edges(self) -> tuple[np.ndarray, np.ndarray]:
+        """The inner edges of the rows' intervals in [0, 1), and a table that saves searching them.
+
+        It cuts [0, 1) into equal cells, and holds each one's row, or −1 if an edge splits it.
+        """
+        edges, cells = np.cumsum(self.weights)[:-1], 2 ** min(len(self).bit_length() + 6, 20)
+        rows = edges.searchsorted(np.arange(cells + 1) / cells, side="right")
+        return edges, np.where(rows[:-1] == rows[1:], rows[1:], -1)
+
+    def rows_at(self, uniform: np.ndarray) -> np.ndarray:
+        """The rows that draws from [0, 1) pick."""
+        if self.uniform:
+            return (uniform * len(self)).astype(np.intp)
+        edges, cells = self._edges
+        rows = cells.take((uniform * len(cells)).astype(np.intp))
+        split = np.flatnonzero(rows < 0)
+        rows.put(split, edges.searchsorted(uniform.take(split), side="right"))
+        return rows

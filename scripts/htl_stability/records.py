@@ -14,3 +14,16 @@ def joined(records: Iterable[Record]) -> Record:
         for name, values in record.items():
             parts.setdefault(name, []).append(values)
     return {name: np.concatenate(values) for name, values in parts.items()}
+
+
+def filled(records: Iterable[Record], most: int) -> Record:
+    """`joined` for at most so many rows, without ever holding them twice."""
+    whole: Record = {}
+    ends: dict[str, int] = {}
+    for record in records:
+        for name, values in record.items():
+            if name not in whole:
+                whole[name], ends[name] = np.empty((most, *values.shape[1:]), values.dtype), 0
+            start, ends[name] = ends[name], ends[name] + len(values)
+            whole[name][start : ends[name]] = values
+    return {name: values[: ends[name]] for name, values in whole.items()}

@@ -42,11 +42,6 @@ class Drawn:
         self.one_at_a_time = 32 * m >= size and min(m, size) * min(m, features) * features >= 2**22
         self.length = size if self._counted else m
 
-    def _rows(self, uniform: np.ndarray) -> np.ndarray:
-        if self.population.uniform:
-            return (uniform * len(self.population)).astype(np.intp)
-        return self.population.cumulative.searchsorted(uniform, side="right")
-
     def _stream(self, position: int) -> np.random.Generator:
         return np.random.Generator(np.random.PCG64(self.seed).advance(position))
 
@@ -58,7 +53,7 @@ class Drawn:
     def __call__(self, start: int, stop: int) -> Samples:
         size, pairs, batch = len(self.population), self.pairs, stop - start
         width = pairs + (pairs if self._multinomial else self.m)
-        drawn = self._rows(self._stream(start * width).random((batch, width)))
+        drawn = self.population.rows_at(self._stream(start * width).random((batch, width)))
         fresh, rows = drawn[:, :pairs], drawn[:, pairs:]
         pair_weights = np.full(pairs, 1 / pairs)
         if not (self._counted or self.one_at_a_time):

@@ -7,12 +7,13 @@ P − P11ᵀP/(1ᵀP1) does so with one.
 
 import numpy as np
 
-from htl_stability.fits import Fits, truncate
+from htl_stability.fields import METHODS
+from htl_stability.fits import Fits
+from htl_stability.losses import truncate
 from htl_stability.population import Population
 from htl_stability.records import Record
 from htl_stability.risk import Loss, TrueRisk
 
-METHODS = ("target", "htl", "htl_unclipped")
 TIE = 1e-9
 """Leave-one-out risks within this relative distance are tied, and the largest λ wins."""
 
@@ -27,6 +28,10 @@ def _with_infinity(values: np.ndarray, last: float | np.ndarray) -> np.ndarray:
     return np.concatenate([values, np.broadcast_to(last, values[:, :1].shape)], axis=1)
 
 
+def _source_alone(fits: Fits) -> np.ndarray:
+    return np.vecdot(fits.residuals, fits.residuals) / fits.m
+
+
 class Selection:
     """For an ascending λ grid, observes METHOD_choice, _loo, _risk, _outside and _error.
 
@@ -36,7 +41,7 @@ class Selection:
 
     def __init__(self, population: Population, clip: float, replicates: float) -> None:
         self.population, self.replicates = population, replicates
-        self.clips = {"target": np.inf, "htl": clip, "htl_unclipped": np.inf}
+        self.clips = {method: clip if method == "htl" else np.inf for method in METHODS}
         centre = population.weights @ population.y
         self.centred = population.y - centre
         self._noise = (1e-13 * np.abs(self.centred).max()) ** 2
@@ -51,7 +56,7 @@ class Selection:
         mass = self.population.weights[rows] * self._share(fits)
         record = {"mass": mass.sum(axis=1)}
         record["source_inside"] = np.vecdot(mass, self.population.residuals[rows] ** 2)
-        record["source_loo"] = fits.mean_loss(fits.residuals[:, None], np.inf)[:, 0]
+        record["source_loo"] = _source_alone(fits)
         sample = np.arange(len(rows))
         for method, clip in self.clips.items():
             loo, coef = self._plain(fits) if method == "target" else self._biased(fits, clip)
@@ -98,21 +103,19 @@ class Selection:
 
     @staticmethod
     def _biased(fits: Fits, clip: float) -> tuple[np.ndarray, np.ndarray]:
-        alone = fits.mean_loss(fits.residuals[:, None], np.inf)
-        loo = _with_infinity(fits.mean_loss(fits.left_out, clip), alone)
-        return loo, _with_infinity(fits.coef, 0)
+        _, loo = fits.sample_risks(fits.training, fits.ridge.slack, clip)
+        return _with_infinity(loo, _source_alone(fits)[:, None]), _with_infinity(fits.coef, 0)
 
     def _plain(self, fits: Fits) -> tuple[np.ndarray, np.ndarray]:
-        ridge = fits.ridge
-        ones = np.ones(fits.residuals.shape) if fits.root is None else fits.root
+        ridge, ones = fits.ridge, fits.root
         y = self.centred[fits.samples.rows] * ones
         (fit_y, left_y), (fit_1, left_1) = ridge.solve(y), ridge.solve(ones)
         y, ones = y[:, None], ones[:, None]
         left_y, left_1 = _with_infinity(left_y, y), _with_infinity(left_1, ones)  # P = I at λ = ∞
         total = np.vecdot(left_1, ones)[..., None]
         intercept = np.vecdot(left_y, ones)[..., None] / total
-        slack = fits.one_copy(_with_infinity(ridge.slack, 1) - left_1**2 / total)
-        loo = fits.mean_loss((left_y - intercept * left_1) / slack, np.inf)
+        slack = _with_infinity(ridge.slack, 1) - left_1**2 / total
+        _, loo = fits.sample_risks(left_y - intercept * left_1, slack, np.inf)
         coef = _with_infinity(ridge.coef(fit_y - intercept[:, :-1] * fit_1), 0)
         return loo, np.concatenate([coef, intercept], axis=-1)
 

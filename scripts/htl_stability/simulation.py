@@ -14,7 +14,7 @@ from htl_stability.arguments import grid, positive, whole
 from htl_stability.errors import InputError
 from htl_stability.fits import Fits
 from htl_stability.population import Population
-from htl_stability.records import Record, joined
+from htl_stability.records import Record, filled, joined
 from htl_stability.samples import Drawn, Enumerated
 
 BATCH_NUMBERS = 2**17
@@ -58,12 +58,9 @@ class Stability:
 
     def observe(self, fits: Fits) -> Record:
         values = np.empty((4, *fits.coef.shape[:2], len(self.clips)))
-        train_risk, loo_risk, shift, gamma = values
-        shift[:] = fits.pair_mean(np.square(fits.shifts))[..., None]
         for column, clip in enumerate(self.clips):
-            train_risk[..., column] = fits.mean_loss(fits.training, clip)
-            loo_risk[..., column] = fits.mean_loss(fits.left_out, clip)
-            gamma[..., column] = fits.pair_mean(fits.loss_changes(clip))
+            values[:2, ..., column] = fits.sample_risks(fits.training, fits.ridge.slack, clip)
+            values[2:, ..., column] = fits.stability(clip)
         names = ("train_risk", "loo_risk", "shift", "gamma")
         record = dict(zip(names, values, strict=True), coef=fits.coef)
         known = fits.second_moments()
@@ -113,13 +110,13 @@ def observed(
     firsts = range(replicates.start - replicates.start % chunk, replicates.stop, chunk)
     with _blas().limit(limits=1, user_api="blas"):
         if threads == 1:
-            return joined(map(work, firsts))
+            return filled(map(work, firsts), len(replicates))
         from joblib import Parallel, delayed  # a tenth of a second that one thread need not pay
 
         results: Iterator[Record] = Parallel(threads, backend="threading", return_as="generator")(
             delayed(work)(first) for first in firsts
         )
-        return joined(results)
+        return filled(results, len(replicates))
 
 
 @cache

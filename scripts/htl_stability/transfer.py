@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from htl_stability.estimates import mean_and_se
+from htl_stability.fields import METHODS
 from htl_stability.records import Record
-from htl_stability.selection import METHODS
 
 
 def transfer_row(
