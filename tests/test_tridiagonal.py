@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 import pytest
-from htl_stability import Population
+from htl_stability import Population, simulate
 from htl_stability.householder import SMALL, tridiagonalise
 from htl_stability.tridiagonal import POINTS, STEPS, Tridiagonal
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from test_simulation import assert_equals_refits, population_of
 
 SAMPLES = {
@@ -66,3 +66,12 @@ def test_one_hot_rows_whose_gram_matrices_fall_apart_equal_refits(m):
     rng = np.random.default_rng(0)
     population = Population(np.eye(7)[np.arange(40) % 7], rng.standard_normal(40))
     assert_equals_refits(population, m, [1e-3, 1], [0.3, math.inf], 6, floor=1e-13)
+
+
+def test_threads_change_no_bit_of_lapack_s_reduction():
+    population = population_of(900, 260)
+    one, three = (
+        simulate(population, m=150, lambdas=[0.01, 1], replicates=50, threads=n) for n in (1, 3)
+    )
+    for name, values in vars(one).items():
+        assert_array_equal(values, getattr(three, name), err_msg=name)

@@ -16,7 +16,7 @@ from numba.extending import register_jitable
 Vector = Annotated[np.ndarray, types.Array(types.float64, 1, "C", readonly=True)]
 Matrix = Annotated[np.ndarray, types.Array(types.float64, 2, "C", readonly=True)]
 Stack = Annotated[np.ndarray, types.Array(types.float64, 3, "C", readonly=True)]
-Indices = Annotated[np.ndarray, types.Array(types.intp, 2, "C", readonly=True)]
+Indices = Annotated[np.ndarray, types.Array(types.uintp, 2, "C", readonly=True)]
 OutMatrix = Annotated[np.ndarray, types.float64[:, ::1]]
 OutStack = Annotated[np.ndarray, types.float64[:, :, ::1]]
 Real = Annotated[float, types.float64]

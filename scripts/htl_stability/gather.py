@@ -8,7 +8,7 @@ from htl_stability.compiled import Indices, Matrix, OutStack, kernel
 def scaled_rows(x: np.ndarray, rows: np.ndarray, scale: np.ndarray) -> np.ndarray:
     """x[rows], (b, k, d), times the scale (b, k)."""
     out = np.empty((*rows.shape, x.shape[1]))
-    _scaled_rows(x, np.ascontiguousarray(rows), scale, out)
+    _scaled_rows(x, _unsigned(rows), scale, out)
     return out
 
 
@@ -17,8 +17,13 @@ def inner_products(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Those of the scaled rows with each other (the upper triangle only), and with fresh rows."""
     own, cross = (np.empty((*rows.shape, others.shape[1])) for others in (rows, fresh))
-    _inner_products(gram, np.ascontiguousarray(rows), scale, fresh.copy(), own, cross)
+    _inner_products(gram, _unsigned(rows), scale, _unsigned(fresh), own, cross)
     return own, cross
+
+
+def _unsigned(indices: np.ndarray) -> np.ndarray:
+    """Then a kernel need not ask of each index whether it counts from the end."""
+    return indices.astype(np.uintp, order="C")
 
 
 @kernel
@@ -37,7 +42,7 @@ def _inner_products(
     for s in range(len(rows)):
         for i in range(rows.shape[1]):
             products, factor = gram[rows[s, i]], scale[s, i]
-            for j in range(i, rows.shape[1]):
+            for j in range(np.uintp(i), np.uintp(rows.shape[1])):
                 own[s, i, j] = factor * scale[s, j] * products[rows[s, j]]
             for j in range(fresh.shape[1]):
                 cross[s, i, j] = factor * products[fresh[s, j]]

@@ -91,30 +91,39 @@ def _copy(source: np.ndarray, target: np.ndarray, count: int) -> None:
         target[i] = source[i]
 
 
+@formula
+def _aligned(rows: int) -> np.ndarray:
+    """Zeros, (rows, POINTS), that start on a cache line: a load across two costs double."""
+    zeros = np.zeros(rows * POINTS + 8)
+    first = -np.int64(zeros.ctypes.data) % 64 // 8
+    return zeros[first : first + rows * POINTS].reshape(rows, POINTS)
+
+
 @kernel
 def _forms(
     multipliers: Stack, weights: Stack, left: Stack, right: Stack, same: Flag, out: OutStack
 ) -> None:
     (samples, size, count), ridges = right.shape, out.shape[1]
-    u, v = np.zeros((STEPS, POINTS)), np.zeros((STEPS, POINTS))
-    ys, zs = np.zeros((ridges, POINTS)), np.zeros((ridges, POINTS))
-    sums = np.zeros((ridges, POINTS))
+    u, v = _aligned(STEPS), _aligned(STEPS)
+    ys, zs, sums = _aligned(ridges), _aligned(ridges), _aligned(ridges)
     for s in range(samples):
         for first in range(0, count, POINTS):
             width = min(count - first, POINTS)
+            padded = max(32, (width + 7) // 8 * 8)  # enough for whole vector instructions
             for j in range(0, size, STEPS):
                 for k in range(min(STEPS, size - j)):
                     _copy(left[s, j + k, first:], u[k], width)
                     _copy(right[s, j + k, first:], v[k], 0 if same else width)
                 multiplier, weight = multipliers[s, j:], weights[s, j:]
                 for a in range(ridges):
-                    for i in range((width + 7) // 8 * 8):  # whole vector registers
-                        y, z, total = ys[a, i], zs[a, i], sums[a, i]
+                    for i in range(padded):
+                        y, z, total = ys[a, i], zs[a, i], sums[a, i] if j else 0.0
                         for k in range(STEPS):
                             y = u[k, i] - multiplier[k, a] * y
                             z = y if same else v[k, i] - multiplier[k, a] * z
                             total += weight[k, a] * y * z
-                        ys[a, i], zs[a, i], sums[a, i] = y, z, total
+                        ys[a, i], sums[a, i] = y, total
+                        if not same:
+                            zs[a, i] = z
             for a in range(ridges):
                 _copy(sums[a], out[s, a, first:], width)
-                sums[a] = 0
