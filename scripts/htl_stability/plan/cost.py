@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 BLOCK_SECONDS = 12
+ENGINE_SECONDS, ENGINE_MEGABYTES = 0.5, 150
+"""What a simulation job spends on loading the compiled engine."""
 MULTISET_LIMIT = 200_000
 EXACT_POINT_LIMIT = 64
 MEGABYTE_LIMIT = 16_000
@@ -36,8 +38,8 @@ class Cell:
         products = rows * rank * (3 * self.features + 4 * self.lambdas)
         risk = self.features * (self.lambdas * self.features + 2 * self.points * (self.clips - 0.5))
         losses = self.lambdas * rows * (2 + 2 * self.clips) + 8 * min(self.m, 8 * self.points)
-        diagonalising = 7e-8 * rank**2 + 3e-11 * rank**3
-        return 2e-6 + diagonalising + (products + risk) / 4e10 + losses * 8e-10
+        reducing = 4e-7 * rank + 6e-9 * rank**2 + 4e-11 * rank**3
+        return 2e-6 + reducing + (products + risk) / 7e10 + losses * 6e-10
 
     @property
     def threads(self) -> int:

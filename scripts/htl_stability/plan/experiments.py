@@ -7,7 +7,7 @@ from typing import Any
 
 from htl_stability.errors import InputError
 from htl_stability.plan.config import KEPT, Config
-from htl_stability.plan.cost import Cell
+from htl_stability.plan.cost import ENGINE_MEGABYTES, ENGINE_SECONDS, Cell
 from htl_stability.plan.figures import variants
 from htl_stability.plan.job import Job
 from htl_stability.plan.limits import JOB_LIMIT, cell_problems
@@ -114,7 +114,7 @@ class ExperimentPlanner:
             settings,
             inputs={"population": [population]},
             threads=shape.threads,
-            megabytes=shape.megabytes + (shape.exact_megabytes if exact else 0),
+            megabytes=ENGINE_MEGABYTES + shape.megabytes + (shape.exact_megabytes if exact else 0),
         )
         # A replicate's bits do not depend on its block, so any finished blocks can be used.
         boundaries = iter([count]) if exact else shape.boundaries()
@@ -125,7 +125,7 @@ class ExperimentPlanner:
                 key=f"{whole.key}-{block.start}-{block.stop}",
                 label=f"{whole.label}, replicates {block.start + 1} to {block.stop}",
                 settings=settings | {"start": block.start, "stop": block.stop},
-                seconds=0.3 + len(block) * shape.seconds * (4 if exact else 1),
+                seconds=ENGINE_SECONDS + len(block) * shape.seconds * (4 if exact else 1),
             )
             blocks.append(self.planner.add(job))
             if len(self.planner.jobs) > JOB_LIMIT:
