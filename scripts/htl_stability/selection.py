@@ -61,8 +61,11 @@ class Selection:
         for method, clip in self.clips.items():
             loo, coef = self._plain(fits) if method == "target" else self._biased(fits, clip)
             choice = _chosen(loo, self._noise if method == "target" else 0)
-            coef, risk = coef[sample, choice], self.risks[method]
-            errors = truncate(np.vecdot(risk.x[rows], coef[:, None]), clip) - risk.target[rows]
+            coef = coef[sample, choice]
+            slopes, intercept = np.split(coef, [fits.x.shape[2]], axis=1)
+            predictions = np.matvec(fits.x, slopes) / np.sqrt(fits.copies)
+            predictions += intercept.sum(axis=1, keepdims=True)  # HTL has none
+            errors = truncate(predictions, clip) - self.risks[method].target[rows]
             record[f"{method}_choice"], record[f"{method}_loo"] = choice, loo[sample, choice]
             record[f"{method}_coef"], record[f"{method}_inside"] = coef, np.vecdot(mass, errors**2)
         return record

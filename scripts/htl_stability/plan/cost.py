@@ -62,7 +62,11 @@ class Cell:
         return 4e-5 * self.multisets * self.points + 1.2 * self.lambdas * self.clips
 
     def boundaries(self) -> Iterator[int]:
-        """Where blocks of replicates end: eight short ones to share out, then long ones."""
+        """Where blocks of replicates end: short ones to share out, then long ones.
+
+        The first two are half as long, and so run last, where they even out the cores' loads.
+        """
         size = 2 ** max(4, round(math.log2(BLOCK_SECONDS / self.seconds)))
+        yield max(16, size // 2)
         yield from range(size, 8 * size, size)
         yield from itertools.count(8 * size, 8 * size)
