@@ -25,6 +25,7 @@ Flag = Annotated[bool, types.boolean]
 _ARITHMETIC: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}}
 """Fused multiply-adds are allowed, but no reordering: formulas are arranged not to cancel."""
 
+_COMPILER = numba.__version__, binding.llvm_version_info
 _PROCESSOR = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
 
 formula = register_jitable(**_ARITHMETIC)
@@ -44,11 +45,11 @@ def kernel(function: Callable[..., None]) -> Callable[..., None]:
     give one version's name to another's code. So each version gets a file name of its own.
     """
     sources = [Path(file).read_bytes() for file in (__file__, inspect.getfile(function))]
-    version = repr([sources, numba.__version__, _PROCESSOR]).encode()
+    version = repr([sources, _COMPILER, _PROCESSOR]).encode()
     function.__qualname__ += "_" + hashlib.sha256(version).hexdigest()[:12]
     parameters: Any = inspect.signature(function).parameters.values()
     signature = types.void(*(parameter.annotation.__metadata__[0] for parameter in parameters))
     try:
         return numba.njit(signature, cache=True, nogil=True, **_ARITHMETIC)(function)
-    except RuntimeError:  # no folder can be written, as in a read-only container
+    except (RuntimeError, OSError):  # nowhere to save it, as in a read-only container
         return numba.njit(signature, nogil=True, **_ARITHMETIC)(function)

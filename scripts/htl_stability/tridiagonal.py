@@ -35,7 +35,7 @@ class Tridiagonal:
         samples, size, _ = gram.shape
         self.axes = gram
         self._diagonal, self._beside = tridiagonalise(gram)
-        # L's entries and 1/D, with zeros up to a whole number of STEPS.
+        # Zeros fill the factors up to a whole number of STEPS.
         self._factors = tuple(np.zeros((2, samples, -(-size // STEPS) * STEPS, len(alphas))))
         _factorise(self._diagonal, self._beside, alphas, *self._factors)
 
@@ -60,6 +60,7 @@ class Tridiagonal:
 def _factorise(
     diagonal: Matrix, beside: Matrix, alphas: Vector, multipliers: OutStack, weights: OutStack
 ) -> None:
+    """T + αI = LDLᵀ: the entries below L's diagonal and 1/D, both (b, q, l). Needs no pivoting."""
     for s in range(len(diagonal)):
         for a in range(len(alphas)):
             weights[s, 0, a] = 1 / (diagonal[s, 0] + alphas[a])
@@ -72,6 +73,7 @@ def _factorise(
 
 @kernel
 def _substitute(multipliers: Stack, weights: Stack, vectors: Matrix, out: OutStack) -> None:
+    """Solve with L going down, then with DLᵀ going up."""
     samples, size, ridges = out.shape
     for s in range(samples):
         for j in range(size):
@@ -103,6 +105,10 @@ def _aligned(rows: int) -> np.ndarray:
 def _forms(
     multipliers: Stack, weights: Stack, left: Stack, right: Stack, same: Flag, out: OutStack
 ) -> None:
+    """The sums Σ_j y_j z_j/D_j, a tile of STEPS × POINTS at a time; z = y if the sides are `same`.
+
+    What earlier tiles left in the scratch is harmless: it meets only zero factors, or is not read.
+    """
     (samples, size, count), ridges = right.shape, out.shape[1]
     u, v = _aligned(STEPS), _aligned(STEPS)
     ys, zs, sums = _aligned(ridges), _aligned(ridges), _aligned(ridges)
