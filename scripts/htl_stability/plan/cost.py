@@ -61,12 +61,13 @@ class Cell:
         """The multisets, and a piece of them with every field of the audit."""
         return 4e-5 * self.multisets * self.points + 1.2 * self.lambdas * self.clips
 
-    def boundaries(self) -> Iterator[int]:
-        """Where blocks of replicates end: short ones to share out, then long ones.
+    def boundaries(self, *, graded: bool) -> Iterator[int]:
+        """Where blocks of replicates end: eight short ones to share out, then long ones.
 
-        The first two are half as long, and so run last, where they even out the cores' loads.
+        If `graded`, the first is cut in three. Those run last, and even out the cores' loads.
         """
         size = 2 ** max(4, round(math.log2(BLOCK_SECONDS / self.seconds)))
-        yield max(16, size // 2)
+        if graded and size >= 64:
+            yield from (size // 4, size // 2)
         yield from range(size, 8 * size, size)
         yield from itertools.count(8 * size, 8 * size)

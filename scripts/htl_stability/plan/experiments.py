@@ -117,7 +117,7 @@ class ExperimentPlanner:
             megabytes=ENGINE_MEGABYTES + shape.megabytes + (shape.exact_megabytes if exact else 0),
         )
         # A replicate's bits do not depend on its block, so any finished blocks can be used.
-        boundaries = iter([count]) if exact else shape.boundaries()
+        boundaries = iter([count]) if exact else shape.boundaries(graded=m == max(experiment.m))
         blocks = []
         for block in cover(count, self._finished.get(whole.key, []), boundaries):
             job = dataclasses.replace(

@@ -32,7 +32,7 @@ def run(job: Job) -> Members:
         for ending in s["formats"]:
             buffer = io.BytesIO()
             figure.savefig(buffer, format=ending, dpi=dpi, metadata=UNDATED[ending])
-            figure.set_layout_engine("none")  # one layout for all formats
+            figure.set_layout_engine(None)  # one layout for all formats
             yield f"files/figures/{s['name']}.{ending}", buffer.getvalue()
 
     title, _, numbers = caption = kind.caption(table)
