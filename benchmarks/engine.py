@@ -63,7 +63,7 @@ def plain_loop(population: Population, m: int, replicates: int) -> None:
 
 
 def ours(population: Population, m: int, replicates: int, *, clipped: bool) -> None:
-    """Includes building the population and its moments, which every job has to do."""
+    """Includes building the population and its moments. As for RidgeCV, imports are not timed."""
     fresh = Population(population.x, population.y, population.source)
     clip = fresh.residual_bound if clipped else math.inf
     simulate(fresh, m=m, lambdas=LAMBDAS, clips=[clip], replicates=replicates)
