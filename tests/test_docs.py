@@ -11,7 +11,7 @@ from htl_stability.plan.reading import read_config
 from htl_stability.plan.study import plan_study
 from project import BIN, ROOT, houses
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(language):
