@@ -2,12 +2,14 @@
 
 import ast
 import re
+import shutil
+import subprocess
 import sys
 from importlib.util import resolve_name
 
 import pytest
 import yaml
-from htl_stability.plan.fingerprint import PACKAGE, import_closure
+from htl_stability.plan.fingerprint import LAUNCHER, PACKAGE, import_closure, source_file
 from htl_stability.plan.job import ENVS
 from project import ROOT
 
@@ -24,22 +26,22 @@ CONDA_NAMES = {
 }
 
 
-def source(module):
-    return PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
-
-
 def imports(module):
-    for node in ast.walk(ast.parse(source(module).read_text())):
+    if module == "htl_stability":  # it loads a public name only when that is asked for
+        return
+    is_package = source_file(module).name == "__init__.py"
+    package = module if is_package else module.rpartition(".")[0]
+    for node in ast.walk(ast.parse(source_file(module).read_text())):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            origin = resolve_name("." * node.level + (node.module or ""), module.rpartition(".")[0])
+            origin = resolve_name("." * node.level + (node.module or ""), package)
             yield from (origin, *(f"{origin}.{alias.name}" for alias in node.names))
 
 
 def closure(stage):
     roots = [f"stages.{stage}", *CHOSEN_BY_CONFIG.get(stage, [])]
-    return import_closure(f"htl_stability.{root}" for root in roots)
+    return import_closure([LAUNCHER, *(f"htl_stability.{root}" for root in roots)])
 
 
 def dependencies(path):
@@ -50,7 +52,24 @@ def dependencies(path):
 def test_a_stage_s_digest_covers_every_module_it_imports(stage):
     covered = closure(stage)
     named = {name for module in covered for name in imports(module)}
-    assert {n for n in named if n.startswith("htl_stability.") and source(n).is_file()} <= covered
+    named |= {module.rpartition(".")[0] for module in covered}
+    assert {n for n in named if n.startswith("htl_st") and source_file(n).is_file()} <= covered
+
+
+@pytest.mark.parametrize("file", ["launch.py", "stages/__init__.py", "__init__.py"])
+def test_an_edit_to_the_launcher_or_to_a_package_s_own_file_changes_the_digest(file, tmp_path):
+    package = shutil.copytree(PACKAGE, tmp_path / PACKAGE.name, ignore=lambda *_: ["__pycache__"])
+    script = (
+        "from htl_stability.plan.fingerprint import code_digest\n"
+        "print(code_digest('htl_stability.stages.simulate'))"
+    )
+
+    def digest():
+        return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
+
+    before = digest()
+    (package / file).write_text((package / file).read_text() + "EDITED = True\n")
+    assert digest() != before
 
 
 def test_no_simulation_depends_on_bounds_or_figures():

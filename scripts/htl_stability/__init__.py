@@ -10,17 +10,18 @@ if TYPE_CHECKING:
 
 __all__ = ["Model", "Population", "Trials", "fit", "simulate"]
 
-_HOMES = {
+HOMES = {
     "Model": "model",
     "fit": "model",
     "Population": "population",
     "Trials": "simulation",
     "simulate": "simulation",
 }
+"""The module that defines each public name."""
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use: the Snakefile and most jobs need none of these."""
-    if name not in _HOMES:
+    if name not in HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{HOMES[name]}"), name)

@@ -12,9 +12,13 @@ from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
+from htl_stability import HOMES
+
 PACKAGE = Path(__file__).resolve().parents[1]
 WORKFLOW = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
 """The folder of the Snakefile: inside an installed package, or else the checkout."""
+
+LAUNCHER = "htl_stability.launch"
 
 _IMPORT = re.compile(r"^ *(?:from ([\w.]+) )?import (\([^)]*\)|.*)", re.MULTILINE)
 """Parsing every module would slow a run with nothing to do. A test holds this to `ast`."""
@@ -34,24 +38,31 @@ def file_digest(path: str | Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:20]
 
 
-def _source(module: str) -> Path:
-    return PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
+def source_file(module: str) -> Path:
+    """A module's file, which for a package is its `__init__.py`."""
+    path = PACKAGE.joinpath(*module.split(".")[1:])
+    return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+
+
+def _is_ours(module: str) -> bool:
+    return module.partition(".")[0] == PACKAGE.name and source_file(module).is_file()
 
 
 @cache
 def _read(module: str) -> tuple[str, frozenset[str]]:
-    """A module's digest, and the package's modules that it imports."""
-    text = _source(module).read_text(encoding="utf-8")
-    candidates = set()
-    for origin, listed in _IMPORT.findall(text):
+    """A module's digest, and the package's modules that importing it runs."""
+    file = source_file(module)
+    text, parent = file.read_text(encoding="utf-8"), module.rpartition(".")[0]
+    candidates = {parent}
+    # The root imports a public name only once it is asked for, and so do we, below.
+    for origin, listed in _IMPORT.findall(text) if parent else ():
         names = re.findall(r"[\w.]+", listed)
         if origin.startswith("."):
-            origin = resolve_name(origin, module.rpartition(".")[0])
-        if origin == PACKAGE.name:  # a name that is no module comes through __init__
-            names = [n if _source(f"{origin}.{n}").is_file() else "__init__" for n in names]
+            origin = resolve_name(origin, module if file.name == "__init__.py" else parent)
+        if origin == PACKAGE.name:
+            names = [HOMES.get(name, name) for name in names]
         candidates |= {origin, *(f"{origin}.{name}".lstrip(".") for name in names)}
-    ours = (m for m in candidates if m.startswith(f"{PACKAGE.name}.") and _source(m).is_file())
-    return digest(text), frozenset(ours)
+    return digest(text), frozenset(filter(_is_ours, candidates))
 
 
 def import_closure(modules: Iterable[str]) -> set[str]:
@@ -64,8 +75,8 @@ def import_closure(modules: Iterable[str]) -> set[str]:
 
 @cache
 def code_digest(*modules: str) -> str:
-    """The digest of the modules and of all that they import from the package."""
-    return digest({module: _read(module)[0] for module in import_closure(modules)})
+    """The digest of the modules, of the launcher, and of all that they import from the package."""
+    return digest({module: _read(module)[0] for module in import_closure([LAUNCHER, *modules])})
 
 
 def env_file(env: str) -> Path:
