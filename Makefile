@@ -26,7 +26,7 @@ pins: $(READY)
 	$(BIN)/python envs/pin.py
 
 schema: $(READY)
-	$(BIN)/python -m htl_stability.plan.config > config/schema.json
+	$(BIN)/python -m htl_stability.config.model > config/schema.json
 
 $(READY): requirements.lock pyproject.toml
 	$(PYTHON) -m venv --clear .venv

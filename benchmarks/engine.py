@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 from htl_stability import Population, simulate
-from htl_stability.data.synthetic import linear
+from htl_stability.populations.synthetic import linear
 from sklearn.linear_model import RidgeCV
 from threadpoolctl import threadpool_limits
 

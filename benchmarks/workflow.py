@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 import yaml
 from htl_stability import Population, simulate
-from htl_stability.data.synthetic import linear
-from htl_stability.plan.fingerprint import PACKAGE, WORKFLOW
-from htl_stability.plan.job import Job
+from htl_stability.cache.fingerprint import PACKAGE, WORKFLOW
+from htl_stability.cache.job import Job
+from htl_stability.populations.synthetic import linear
 from threadpoolctl import threadpool_limits
 
 BIN = Path(sys.executable).parent
@@ -108,7 +108,7 @@ def _stages(rows: int, replicates: int, sizes: int, evaluations: int) -> dict[st
         run("htl-stability")
         for bundle in Path("results/.cache").glob("*/*.zip"):
             job, start = Job.load(bundle.with_suffix(".json")), time.perf_counter()
-            command = [sys.executable, "-P", PACKAGE / "launch.py", job.description, "1"]
+            command = [sys.executable, "-P", PACKAGE / "stages" / "launch.py", job.description, "1"]
             process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
             peak = _peak_megabytes(process)
             costs[job.stage] = costs.get(job.stage, 0) + time.perf_counter() - start

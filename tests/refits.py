@@ -67,15 +67,15 @@ def trial(x, r, weights, sample, pairs, lam, clips, solve=ridge):
 
 def ordered_samples(x, r, weights, m, lam, clips):
     """The probability of each of the nᵐ ordered samples, and its quantities (samples, clips)."""
-    odds, trials = [], []
+    probabilities, trials = [], []
     for sample in itertools.product(range(len(x)), repeat=m):
         pairs = [(sample[0], z, weight) for z, weight in enumerate(weights)]
-        odds.append(math.prod(weights[row] for row in sample))
+        probabilities.append(math.prod(weights[row] for row in sample))
         trials.append(trial(x, r, weights, sample, pairs, lam, clips))
     found = {name: np.array([t[name] for t in trials]) for name in trials[0]}
     found["moment"] = (found["risk"] - found["loo_risk"]) ** 2
     found["defect"] = found["risk"] - found["train_risk"]
-    return np.array(odds), found
+    return np.array(probabilities), found
 
 
 def spelled_out(samples):

@@ -4,18 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .model import Model, fit
-    from .population import Population
-    from .simulation import Trials, simulate
+    from .engine.simulation import Trials, simulate
+    from .learning.model import Model, fit
+    from .populations.population import Population
 
 __all__ = ["Model", "Population", "Trials", "fit", "simulate"]
 
 HOMES = {
-    "Model": "model",
-    "fit": "model",
-    "Population": "population",
-    "Trials": "simulation",
-    "simulate": "simulation",
+    "Model": "learning.model",
+    "fit": "learning.model",
+    "Population": "populations.population",
+    "Trials": "engine.simulation",
+    "simulate": "engine.simulation",
 }
 """The module that defines each public name."""
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from htl_stability.arguments import positive
 from htl_stability.errors import InputError
-from htl_stability.setting import Array, Bound, Setting, needs
+from htl_stability.theory.setting import Array, Bound, Setting, needs
 
 
 def erratum_loss(s: Setting) -> Array:

@@ -9,12 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from htl_stability.checks import Claim, Order, on_average
 from htl_stability.errors import InputError
-from htl_stability.setting import Array, Bound, Setting
+from htl_stability.theory.names import THEORIES
+from htl_stability.theory.setting import Array, Bound, Setting
+from htl_stability.trial.checks import Claim, Order, on_average
 
 QUANTITIES = ("gamma", "moment", "shift", "loo_risk")
-RESERVED = ("claimed", "corrected", "sharp", "se", "measured", "ceiling")
+RESERVED = (*THEORIES, "se", "measured", "ceiling")
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.datasets import load_diabetes, load_digits
 
-from htl_stability.data.dataset import Dataset
-from htl_stability.data.scaling import standard_scaling
 from htl_stability.data.sources import source_predictions
+from htl_stability.populations.dataset import Dataset
+from htl_stability.populations.scaling import standard_scaling
 
 
 def diabetes(*, source_sex: int, model: str) -> Dataset:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
-from htl_stability.data.dataset import Dataset
-from htl_stability.population import Population
+from htl_stability.populations.dataset import Dataset
+from htl_stability.populations.population import Population
 
 
 def load_population(module: str, settings: Mapping[str, Any]) -> tuple[Population, Dataset]:

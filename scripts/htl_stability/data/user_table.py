@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from htl_stability.data.dataset import ColumnUse, Dataset
-from htl_stability.data.scaling import standard_scaling
+from htl_stability.arguments import ROUNDING
 from htl_stability.data.sources import source_predictions
-from htl_stability.data.table_features import (
+from htl_stability.data.table.features import (
     ALIKE,
     Feature,
     counts_rows,
@@ -17,15 +16,15 @@ from htl_stability.data.table_features import (
     look_alikes,
     read_feature,
 )
-from htl_stability.data.table_files import read_table
-from htl_stability.data.table_limits import LARGEST_VALUE, SMALLEST_TARGET
-from htl_stability.data.table_numbers import NumberReader
-from htl_stability.data.table_problems import Problems
-from htl_stability.data.table_roles import is_unnamed
-from htl_stability.data.table_totals import check_totals
+from htl_stability.data.table.files import read_table
+from htl_stability.data.table.limits import LARGEST_VALUE, SMALLEST_TARGET
+from htl_stability.data.table.numbers import NumberReader
+from htl_stability.data.table.problems import Problems
+from htl_stability.data.table.roles import is_unnamed
+from htl_stability.data.table.totals import check_totals
 from htl_stability.errors import InputError
-
-ROUNDING = 1e-9
+from htl_stability.populations.dataset import ColumnUse, Dataset
+from htl_stability.populations.scaling import standard_scaling
 
 
 @dataclass(frozen=True)

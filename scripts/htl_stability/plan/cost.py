@@ -8,9 +8,6 @@ from dataclasses import dataclass
 BLOCK_SECONDS = 12
 ENGINE_SECONDS, ENGINE_MEGABYTES = 0.5, 150
 """What a simulation job spends on loading the compiled engine."""
-MULTISET_LIMIT = 200_000
-EXACT_POINT_LIMIT = 64
-MEGABYTE_LIMIT = 16_000
 
 
 @dataclass(frozen=True)

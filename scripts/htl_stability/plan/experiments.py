@@ -5,17 +5,18 @@ import math
 from pathlib import Path
 from typing import Any
 
+from htl_stability import limits
+from htl_stability.cache.job import Job
+from htl_stability.cache.storage import read_json
+from htl_stability.config.figures import variants
+from htl_stability.config.model import KEPT, Config
+from htl_stability.config.populations import Variant
+from htl_stability.config.reading import refuse
 from htl_stability.errors import InputError
-from htl_stability.plan.config import KEPT, Config
 from htl_stability.plan.cost import ENGINE_MEGABYTES, ENGINE_SECONDS, Cell
-from htl_stability.plan.figures import variants
-from htl_stability.plan.job import Job
-from htl_stability.plan.limits import JOB_LIMIT, cell_problems
+from htl_stability.plan.limits import cell_problems
 from htl_stability.plan.planner import Planner, cover
-from htl_stability.plan.populations import Variant
 from htl_stability.plan.preflight import preflight
-from htl_stability.plan.reading import refuse
-from htl_stability.storage import read_json
 
 FIXED_SHAPES = {
     "rare_leverage": (2, 1),
@@ -128,8 +129,10 @@ class ExperimentPlanner:
                 seconds=ENGINE_SECONDS + len(block) * shape.seconds * (4 if exact else 1),
             )
             blocks.append(self.planner.add(job))
-            if len(self.planner.jobs) > JOB_LIMIT:
-                raise InputError(f"The study needs over {JOB_LIMIT:,} jobs: use fewer replicates.")
+            if len(self.planner.jobs) > limits.JOBS:
+                raise InputError(
+                    f"The study needs over {limits.JOBS:,} jobs: use fewer replicates."
+                )
         about = {
             "key": whole.key,
             "replicates": count,

@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from htl_stability import limits
+from htl_stability.cache import fingerprint
+from htl_stability.cache.job import ENVS, Job
 from htl_stability.errors import InputError
-from htl_stability.plan import fingerprint
-from htl_stability.plan.job import ENVS, Job
-
-FILE_LIMIT = 2 * 10**9
 
 
 class Planner:
@@ -26,8 +25,10 @@ class Planner:
         if path not in self._files:
             if not Path(path).is_file():
                 raise InputError(f"{key}: there is no file {path} (looked from {Path.cwd()})")
-            if Path(path).stat().st_size > FILE_LIMIT:
-                raise InputError(f"{key}: {path} is over the limit of {FILE_LIMIT / 1e9:.0f} GB")
+            if Path(path).stat().st_size > limits.FILE_BYTES:
+                raise InputError(
+                    f"{key}: {path} is over the limit of {limits.FILE_BYTES / 1e9:.0f} GB"
+                )
             self._files[path] = fingerprint.file_digest(path)
         return {path: self._files[path]}
 

@@ -5,8 +5,8 @@ import subprocess
 import sys
 from typing import Any
 
+from htl_stability.cache.fingerprint import PACKAGE
 from htl_stability.errors import InputError
-from htl_stability.plan.fingerprint import PACKAGE
 
 
 def preflight(question: str, argument: Any) -> Any:

@@ -15,13 +15,13 @@ from typing import IO, Any
 
 from snakemake.io import ancient
 
+from htl_stability.cache import fingerprint
+from htl_stability.cache.job import ENVS, Job
+from htl_stability.cache.ledger import is_current, read_ledger
+from htl_stability.cache.storage import atomic, read_json
+from htl_stability.config.reading import read_config
 from htl_stability.errors import InputError
-from htl_stability.plan import fingerprint
-from htl_stability.plan.job import ENVS, Job
-from htl_stability.plan.ledger import is_current, read_ledger
-from htl_stability.plan.reading import read_config
 from htl_stability.plan.study import plan_study
-from htl_stability.storage import atomic, read_json
 
 HANDOVER = "HTL_STABILITY_RUN"
 """The variable that tells cluster jobs which run they belong to."""
@@ -75,7 +75,7 @@ class Run:
         job = self._finder(stage, key)
         # Under conda, -I hides the host's PYTHONPATH and user site-packages.
         python = ["python", "-I"] if self.conda else [sys.executable, "-P"]
-        launcher = [*python, str(fingerprint.PACKAGE / "launch.py")]
+        launcher = [*python, str(fingerprint.PACKAGE / "stages" / "launch.py")]
         return {
             "command": lambda w: [*launcher, str(job(w).description)],
             "label": lambda w: job(w).label,

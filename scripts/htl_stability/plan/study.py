@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from htl_stability.plan import fingerprint
-from htl_stability.plan.config import Config
+from htl_stability.cache import fingerprint
+from htl_stability.cache.job import ENVS, Job
+from htl_stability.config.figures import all_figures, selection
+from htl_stability.config.model import Config
+from htl_stability.config.reading import refuse
 from htl_stability.plan.experiments import ExperimentPlanner
-from htl_stability.plan.figures import all_figures, selection
-from htl_stability.plan.job import ENVS, Job
 from htl_stability.plan.limits import study_problems
 from htl_stability.plan.planner import Planner
 from htl_stability.plan.preflight import preflight
-from htl_stability.plan.reading import refuse
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ def _figures(
             f"figure {name}",
             {"name": name, "style": style, "formats": formats, "note": figure.note, "held": held},
             inputs=inputs,
-            modules=[f"htl_stability.figures.{figure.kind}"],
+            modules=[f"htl_stability.report.figures.{figure.kind}"],
             megabytes=400 + 1e-3 * style["dpi"] ** 2,
             seconds=3,
         )

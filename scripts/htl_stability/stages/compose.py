@@ -8,12 +8,12 @@ from typing import Any
 import jinja2
 import pandas as pd
 
-from htl_stability import findings, manuscript
-from htl_stability.arrays import read_arrays
-from htl_stability.evaluated import Evaluated
-from htl_stability.formats import estimate, number
-from htl_stability.plan.job import Job
-from htl_stability.storage import Members, read_json, read_members
+from htl_stability.cache.arrays import read_arrays
+from htl_stability.cache.evaluated import Evaluated
+from htl_stability.cache.job import Job
+from htl_stability.cache.storage import Members, read_json, read_members
+from htl_stability.report import findings, manuscript
+from htl_stability.report.formats import estimate, number
 
 
 def _figure(bundle: str) -> dict[str, Any]:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from htl_stability.arrays import array_members
-from htl_stability.paths import attained_beta, path_cells
-from htl_stability.plan.job import Job
+from htl_stability.cache.arrays import array_members
+from htl_stability.cache.job import Job
+from htl_stability.cache.storage import Members
 from htl_stability.records import joined
-from htl_stability.storage import Members
+from htl_stability.trial.paths import attained_beta, path_cells
 
 
 def run(job: Job) -> Members:

@@ -5,13 +5,13 @@ import io
 
 import matplotlib.style
 
-from htl_stability.evaluated import Evaluated
-from htl_stability.figures.canvas import Canvas
-from htl_stability.figures.content import Sources, conditions
-from htl_stability.figures.style import rc
-from htl_stability.formats import csv_bytes
-from htl_stability.plan.job import Job
-from htl_stability.storage import Members, json_member
+from htl_stability.cache.evaluated import Evaluated
+from htl_stability.cache.job import Job
+from htl_stability.cache.storage import Members, json_member
+from htl_stability.report.figures.canvas import Canvas
+from htl_stability.report.figures.content import Sources, conditions
+from htl_stability.report.figures.style import rc
+from htl_stability.report.formats import csv_bytes
 
 UNDATED = {"pdf": {"CreationDate": None}, "png": {"Software": None}, "svg": {"Date": None}}
 

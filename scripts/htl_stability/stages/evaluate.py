@@ -3,13 +3,14 @@
 import pandas as pd
 
 from htl_stability import bounds
-from htl_stability.arrays import array_members, read_arrays
+from htl_stability.cache.arrays import array_members, read_arrays
+from htl_stability.cache.job import Job
+from htl_stability.cache.storage import Members, json_member, read_json
 from htl_stability.conjectures import load_conjectures
-from htl_stability.plan.job import Job
-from htl_stability.rates import RATES
-from htl_stability.setting import Setting
-from htl_stability.slopes import fit_slopes
-from htl_stability.storage import Members, json_member, read_json
+from htl_stability.estimates.slopes import fit_slopes
+from htl_stability.theory.names import THEORIES
+from htl_stability.theory.rates import RATES
+from htl_stability.theory.setting import Setting
 
 
 def run(job: Job) -> Members:
@@ -17,7 +18,7 @@ def run(job: Job) -> Members:
     cells, extra = read_arrays(measured, "cells"), read_arrays(measured, "extra")
     s, delta = Setting.of(cells), cells["delta"]
     bounded = {name: bound(s) for name, bound in bounds.BOUNDS.items()}
-    for theory in ("claimed", "corrected", "sharp"):
+    for theory in THEORIES:
         bounded[f"radius_{theory}"] = bounds.chebyshev_radius(bounded[f"moment_{theory}"], delta)
     bounded |= {"eta": bounds.eta(s, delta), "radius_lecture": bounds.lecture_radius(s, delta)}
     rates = {f"rate_{name}": rate(s) for name, rate in RATES.items()}

@@ -7,15 +7,15 @@ from typing import Any
 
 import pandas as pd
 
-from htl_stability import verdicts
-from htl_stability.arrays import array_members, read_arrays
-from htl_stability.checks import Cells, Claim
-from htl_stability.claims import CLAIMS
+from htl_stability.cache.arrays import array_members, read_arrays
+from htl_stability.cache.evaluated import Evaluated
+from htl_stability.cache.job import Job
+from htl_stability.cache.storage import Members, read_json
 from htl_stability.conjectures import load_conjectures
-from htl_stability.evaluated import Evaluated
-from htl_stability.formats import csv_bytes
-from htl_stability.plan.job import Job
-from htl_stability.storage import Members, read_json
+from htl_stability.report.formats import csv_bytes
+from htl_stability.trial import verdicts
+from htl_stability.trial.checks import Cells, Claim
+from htl_stability.trial.claims import CLAIMS
 
 COLUMNS = [
     *("id", "verdict", "statement", "conditions", "cases", "worst_ratio", "worst_ratio_se"),

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from htl_stability import estimates
-from htl_stability.arrays import array_members, read_arrays
-from htl_stability.plan.job import Job
+from htl_stability.cache.arrays import array_members, read_arrays
+from htl_stability.cache.job import Job
+from htl_stability.cache.storage import Members, json_member, read_json
+from htl_stability.estimates import means
+from htl_stability.estimates.transfer import transfer_row
 from htl_stability.records import Record, joined
-from htl_stability.storage import Members, json_member, read_json
-from htl_stability.transfer import transfer_row
 
-STRIDE = 64 * estimates.GROUPS
+STRIDE = 64 * means.GROUPS
 DELTAS = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 BINS = 40
 
@@ -29,32 +29,32 @@ def _strides(blocks: Sequence[str], replicates: int) -> Iterator[Record]:
                 waiting.append({k: v[position - start : end - start] for k, v in piece.items()})
                 position = end
                 if position % STRIDE == 0 or position == replicates:
-                    yield estimates.derived(joined(waiting))
+                    yield means.derived(joined(waiting))
                     waiting = []
 
 
-def _histograms(defect: np.ndarray, odds: np.ndarray | None) -> Record:
+def _histograms(defect: np.ndarray, probabilities: np.ndarray | None) -> Record:
     """The share of samples in each of BINS bins across each cell's range."""
     columns = defect.reshape(len(defect), -1).T
     low, high = columns.min(axis=1, keepdims=True), columns.max(axis=1, keepdims=True)
     bins = np.minimum(
         ((columns - low) / np.where(high > low, high - low, 1) * BINS).astype(int), BINS - 1
     )
-    counts = np.array([np.bincount(row, odds, BINS) for row in bins])
+    counts = np.array([np.bincount(row, probabilities, BINS) for row in bins])
     return {"shares": counts / counts.sum(axis=1, keepdims=True), "range": np.hstack([low, high])}
 
 
 def _cell(job: Job, number: int) -> dict[str, Any]:
     cell, blocks = job.settings["cells"][number], job.inputs[f"blocks {number}"]
     exact, about = cell["seed"] is None, read_json(blocks[0], "about")
-    running, first = estimates.Running(), []
+    running, first = means.Running(), []
     for record in _strides(blocks, cell["replicates"]):
         if exact or running.count < job.settings["kept"]:
             first.append(record)
         running.add(record)
     head = joined(first)
-    odds = head.get("probability")
-    means = estimates.averaged(head, estimates.MEASURED, odds) if exact else running.summary()
+    probabilities = head.get("probability")
+    averages = means.averaged(head, means.MEASURED, probabilities) if exact else running.summary()
 
     population = read_json(job.input(f"population {number}"), "about")
     shape = {key: population[key] for key in ("points", "dimension")}
@@ -67,19 +67,21 @@ def _cell(job: Job, number: int) -> dict[str, Any]:
     counts = {"replicates": cell["replicates"], "exact": exact, "kept": len(head["risk"])}
     source = {key: about[key] for key in ("source_risk", "residual_bound")}
     deltas = [job.settings["delta"], *DELTAS]
-    tails = estimates.tails(head, deltas, odds)
-    columns = keys | cell["swept"] | shape | counts | source | means | {"delta": deltas[0]}
-    columns |= estimates.audit_summary(head, odds) | {k: v[..., 0] for k, v in tails.items()}
-    cells = pd.DataFrame(estimates.flattened(columns))
-    extra = _histograms(head["defect"], odds) | {
+    tails = means.tails(head, deltas, probabilities)
+    columns = keys | cell["swept"] | shape | counts | source | averages | {"delta": deltas[0]}
+    columns |= means.audit_summary(head, probabilities) | {k: v[..., 0] for k, v in tails.items()}
+    cells = pd.DataFrame(means.flattened(columns))
+    extra = _histograms(head["defect"], probabilities) | {
         k: v[..., 1:].reshape(len(cells), -1) for k, v in tails.items()
     }
     for name in ("gamma", "moment"):
-        left_out = means[name][..., None] if exact else running.jackknife(name)
+        left_out = averages[name][..., None] if exact else running.jackknife(name)
         extra[f"{name}_jackknife"] = left_out.reshape(len(cells), -1)
     transfer = []
     if cell["selecting"]:
-        row = transfer_row(head, odds, cell["lambdas"], about["source_risk"], about["source_error"])
+        row = transfer_row(
+            head, probabilities, cell["lambdas"], about["source_risk"], about["source_error_rate"]
+        )
         transfer.append(shared | cell["swept"] | {"clip": about["clips"][0]} | row)
     return {"cells": cells, "extra": extra, "transfer": transfer, "population": population}
 

@@ -1,9 +1,9 @@
 """Build one population."""
 
-from htl_stability.arrays import array_members
+from htl_stability.cache.arrays import array_members
+from htl_stability.cache.job import Job
+from htl_stability.cache.storage import Members, json_member
 from htl_stability.data.load import column_report, load_population
-from htl_stability.plan.job import Job
-from htl_stability.storage import Members, json_member
 
 
 def run(job: Job) -> Members:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from htl_stability.plan.job import ENVS, Job
+from htl_stability.cache.job import ENVS, Job
 
 DIGESTED = re.compile(r"([0-9a-f]{20}(?:-\d+-\d+)?|figure-.+)\.(?:zip|json|log)")
 TEMPORARY = re.compile(r".+\.[0-9a-f]{16}\.tmp")

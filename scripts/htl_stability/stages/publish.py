@@ -3,10 +3,10 @@
 import fcntl
 from pathlib import Path
 
-from htl_stability.plan.fingerprint import bytes_digest
-from htl_stability.plan.job import Job
-from htl_stability.plan.ledger import intact, read_ledger, write_ledger
-from htl_stability.storage import atomic, read_members
+from htl_stability.cache.fingerprint import bytes_digest
+from htl_stability.cache.job import Job
+from htl_stability.cache.ledger import intact, read_ledger, write_ledger
+from htl_stability.cache.storage import atomic, read_members
 
 
 def run(job: Job) -> None:

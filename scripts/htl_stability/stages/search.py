@@ -1,10 +1,10 @@
 """Search for counterexamples at one m."""
 
-from htl_stability.claims import CLAIMS
+from htl_stability.cache.job import Job
+from htl_stability.cache.storage import Members, json_member
 from htl_stability.conjectures import load_conjectures
-from htl_stability.plan.job import Job
-from htl_stability.search import search
-from htl_stability.storage import Members, json_member
+from htl_stability.trial.claims import CLAIMS
+from htl_stability.trial.search import search
 
 
 def run(job: Job) -> Members:

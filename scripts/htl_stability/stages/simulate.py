@@ -5,14 +5,14 @@ import math
 
 import numpy as np
 
-from htl_stability.arrays import array_members, read_arrays
-from htl_stability.audit import AUDITED, Audit
-from htl_stability.plan.job import Job
-from htl_stability.population import Population
-from htl_stability.samples import Drawn, Enumerated
-from htl_stability.selection import Selection, sign_error
-from htl_stability.simulation import Observer, Stability, observed
-from htl_stability.storage import Members, json_member
+from htl_stability.cache.arrays import array_members, read_arrays
+from htl_stability.cache.job import Job
+from htl_stability.cache.storage import Members, json_member
+from htl_stability.engine.audit import AUDITED, Audit
+from htl_stability.engine.samples import Drawn, Enumerated
+from htl_stability.engine.selection import Selection, sign_error
+from htl_stability.engine.simulation import Observer, Stability, observed
+from htl_stability.populations.population import Population
 
 PIECE = 4096
 """Replicates are computed and written this many at a time, so memory does not grow with a block."""
@@ -39,7 +39,7 @@ def run(job: Job) -> Members:
         "clips": clips.tolist(),
         "source_risk": population.source_risk,
         "residual_bound": population.residual_bound,
-        "source_error": wrong,
+        "source_error_rate": wrong,
     }
     yield json_member("about", about)
     for start, stop in pieces:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from htl_stability import slopes
-from htl_stability.evaluated import Evaluated
-from htl_stability.formats import csv_bytes
-from htl_stability.plan.job import Job
-from htl_stability.storage import Members
+from htl_stability.cache.evaluated import Evaluated
+from htl_stability.cache.job import Job
+from htl_stability.cache.storage import Members
+from htl_stability.estimates import slopes
+from htl_stability.report.formats import csv_bytes
 
 ESTIMATES = ("risk", "train_risk", "loo_risk", "shift", "gamma", "moment", "defect")
 

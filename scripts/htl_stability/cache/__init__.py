@@ -1,0 +1,1 @@
+"""Finished work on disk: digests, bundles and the record of what was published."""

@@ -1,0 +1,1 @@
+"""The `htl-stability` command."""

@@ -1,0 +1,37 @@
+"""The keys of a `kind: table` population."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from htl_stability.config.values import Keyword, Section, Text, Texts
+
+SourceModel = Keyword[Literal["ridge", "svr", "tree", "boosting"]]
+Separator = Annotated[
+    str,
+    Field(min_length=1, max_length=1),
+    BeforeValidator(lambda v: "\t" if v in (r"\t", "tab") else v),
+]
+
+
+class TableFile(Section):
+    path: Text
+    sheet: Text | None = None
+    separator: Separator | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: Text | None = None
+
+
+class SourceTable(TableFile):
+    model: SourceModel = "ridge"
+
+
+class TableOptions(TableFile):
+    target: Text
+    source: Text | None = None
+    source_table: SourceTable | None = None
+    features: Texts | None = None
+    ignore: Texts = []
+    categorical: Texts = []
+    weight: Text | None = None
+    scaling: Keyword[Literal["standard", "none"]] = "standard"

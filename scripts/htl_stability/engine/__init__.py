@@ -1,0 +1,1 @@
+"""Algorithm 1 on many samples at once."""

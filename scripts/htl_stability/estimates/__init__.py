@@ -1,0 +1,1 @@
+"""From replicates to means, errors and slopes."""

@@ -1,0 +1,1 @@
+"""Learning from one sample: factorising it, fitting, intervals and the methods to compare."""

@@ -1,0 +1,14 @@
+"""The sizes past which input is refused. docs/config.md and docs/table-formats.md list them."""
+
+FILE_BYTES = 2 * 10**9
+ROWS = 2_000_000
+FEATURES = 5000
+NUMBERS = 10**8
+"""Rows times features."""
+GRID = 100
+PAIRS = 10_000
+"""Of a population and an m."""
+CELLS = 200_000
+JOBS = 100_000
+JOB_MEGABYTES = 16_000
+EXACT_POINTS, EXACT_SAMPLES, EXACT_FITS = 64, 200_000, 5_000_000

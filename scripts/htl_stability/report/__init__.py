@@ -1,0 +1,1 @@
+"""Figures, captions, HTML and LaTeX."""

@@ -1,0 +1,1 @@
+"""What a bound is a function of, and the rates."""

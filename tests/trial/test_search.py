@@ -1,0 +1,75 @@
+"""The adversary comes close to the true bounds without passing them, and breaks false ones."""
+
+import numpy as np
+import pytest
+from htl_stability import bounds
+from htl_stability.theory.setting import Setting
+from htl_stability.trial.checks import Claim, on_average
+from htl_stability.trial.claims import CLAIMS
+from htl_stability.trial.search import search
+from refits import ordered_samples
+
+BUDGET = {"m": 3, "points": 3, "evaluations": 1500}
+SHARP = {"gamma": bounds.gamma_sharp, "moment": bounds.moment_sharp}
+
+
+@pytest.fixture(scope="module", params=[0, 1, 2])
+def best(request):
+    return search(CLAIMS, **BUDGET, seed=request.param)[0]
+
+
+def attack(quantity, bound):
+    claim = Claim("wrong", "", "", (on_average(quantity, bound),))
+    return search([claim], **BUDGET | {"evaluations": 500}, seed=0)[0]["wrong", "any"]
+
+
+@pytest.mark.parametrize("quantity", SHARP)
+def test_the_sharpened_bounds_are_nearly_attained(best, quantity):
+    assert 0.9 <= best[f"sharp.{quantity}", "any"].ratio <= 1 + 1e-9
+
+
+def test_only_the_two_false_inequalities_are_refuted(best):
+    false = {"claimed.pointwise", "erratum.lemma2_strict"}
+    assert {name for (name, _), witness in best.items() if witness.refutes} == false
+    assert max(w.ratio for (name, _), w in best.items() if name not in false) <= 1 + 1e-9
+
+
+def test_the_usual_regime_keeps_lambda_between_1_over_m_and_1(best):
+    for (name, regime), witness in best.items():
+        if regime == "usual":
+            assert 1 / witness.m <= witness.lam * (1 + 1e-12) and witness.lam <= 1
+            assert witness.ratio <= best[name, "any"].ratio
+
+
+@pytest.mark.parametrize("regime", ["any", "usual"])
+@pytest.mark.parametrize("quantity", SHARP)
+def test_a_witness_gives_its_ratio_again_by_brute_force(best, quantity, regime):
+    w = best[f"sharp.{quantity}", regime]
+    p = w.population
+    probabilities, found = ordered_samples(p.x, p.residuals, p.weights, w.m, w.lam, [w.clip])
+    s = Setting(m=w.m, lam=w.lam, clip=w.clip, source_risk=p.source_risk, residual_bound=1)
+    assert (probabilities @ found[quantity])[0] / SHARP[quantity](s) == pytest.approx(
+        w.ratio, rel=1e-9
+    )
+
+
+@pytest.mark.parametrize("quantity", SHARP)
+def test_a_halved_bound_is_refuted(quantity):
+    witness = attack(quantity, lambda s: SHARP[quantity](s) / 2)
+    assert witness.refutes and 1 < witness.ratio <= 2 + 1e-9
+
+
+def test_a_bound_on_gamma_that_has_lost_its_lambda_is_refuted():
+    def frozen(s):
+        same = {k: getattr(s, k) for k in ("m", "clip", "source_risk", "residual_bound")}
+        return bounds.gamma_sharp(Setting(lam=1, **same))
+
+    witness = attack("gamma", frozen)
+    assert witness.refutes and witness.lam < 1
+
+
+def test_the_seed_fixes_the_result():
+    runs = [search(CLAIMS, m=2, points=2, evaluations=30, seed=seed) for seed in (4, 4, 5)]
+    genes = [np.array([w.genes for w in best.values()]) for best, _ in runs]
+    assert np.array_equal(genes[0], genes[1]) and not np.array_equal(genes[0], genes[2])
+    assert runs[0][1]["erratum.lemma1"] == 30 * 9 * 3
