@@ -5,6 +5,7 @@ import re
 
 import pandas as pd
 
+MISSING = "–"
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
 _LATEX |= {c: f"\\{c}" for c in "&%$#_{}"}
@@ -20,7 +21,7 @@ _RAISED, _LOWERED = (
 def number(value: float, digits: int = 3) -> str:
     """A number to so many significant digits, for reading; a dash if it is missing."""
     if not math.isfinite(value):
-        return "–" if math.isnan(value) else "∞" if value > 0 else "−∞"
+        return MISSING if math.isnan(value) else "∞" if value > 0 else "−∞"
     rounded = float(f"{value:.{digits}g}") + 0.0
     if rounded and not 1e-3 <= abs(rounded) < 1e6:
         mantissa, power = f"{rounded:.{digits - 1}e}".split("e")

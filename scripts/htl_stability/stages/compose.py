@@ -12,7 +12,7 @@ from htl_stability.cache.arrays import read_arrays
 from htl_stability.cache.evaluated import Evaluated
 from htl_stability.cache.job import Job
 from htl_stability.cache.storage import Members, read_json, read_members
-from htl_stability.report import findings, manuscript
+from htl_stability.report import advice, findings, manuscript
 from htl_stability.report.formats import estimate, number
 
 
@@ -30,15 +30,17 @@ def run(job: Job) -> Members:
     headline = findings.headline(experiments, claims) | {"seed": str(provenance["config"]["seed"])}
     verdicts = claims.to_dict("records")
     environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.FileSystemLoader(Path(job.settings["template"]).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     environment.globals |= {"number": number, "estimate": estimate}
-    page = environment.from_string(Path(job.settings["template"]).read_text("utf-8")).render(
+    page = environment.get_template("report.html").render(
         headline=headline,
         claims=verdicts,
-        answers=[
-            findings.answer(each) for each in experiments if each.about["kind"] in findings.REAL
-        ],
+        answers=[advice.answer(each) for each in experiments if each.about["kind"] in advice.REAL],
         figures=figures,
         provenance=provenance,
         config=json.dumps(provenance["config"], indent=2, sort_keys=True, ensure_ascii=False),

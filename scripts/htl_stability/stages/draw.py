@@ -35,9 +35,14 @@ def run(job: Job) -> Members:
             figure.set_layout_engine(None)  # one layout for all formats
             yield f"files/figures/{s['name']}.{ending}", buffer.getvalue()
 
-    title, _, numbers = caption = kind.caption(table)
-    sentences = [caption.filled(), *map(conditions, experiments), s["note"]]
-    about = {"name": s["name"], "title": title, "caption": " ".join(filter(None, sentences))}
+    title, text, numbers, rows = kind.caption(table).filled()
+    sentences = [text, *map(conditions, experiments), s["note"]]
+    about = {
+        "name": s["name"],
+        "title": title,
+        "table": rows,
+        "caption": " ".join(filter(None, sentences)),
+    }
     fitted = experiments if "rate_slope" in table else []
     about["slopes"] = [row for each in fitted for row in each.table("slopes").to_dict("records")]
     yield json_member("about", about | {"numbers": numbers, "width": figure.get_figwidth()})

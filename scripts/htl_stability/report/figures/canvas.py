@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -29,6 +30,17 @@ class Canvas:
         width = 2 * self.column_width + self.column_gap if wide else self.column_width
         figure = Figure((width, (rows * height + 0.3) * self.font_size / 8), layout="constrained")
         return figure, figure.subplots(rows, columns, squeeze=False, **options)  # type: ignore[call-overload]
+
+
+def heading(axes: Axes, title: str) -> None:
+    """A panel's title from a user's words, wrapped to its width. A $ in it stays a $."""
+    place = axes.get_subplotspec()
+    assert place
+    share = len(place.colspan) / place.get_gridspec().ncols
+    points = 72 * (share * axes.figure.bbox.width / axes.figure.dpi - 0.5)
+    letters = max(10, int(points / (0.44 * float(axes.title.get_fontsize()))))
+    lines = [line for part in title.split("\n") for line in textwrap.wrap(part, letters)]
+    axes.set_title("\n".join(lines), parse_math=False)
 
 
 def log_scale(axes: Axes, which: str, values: np.ndarray) -> None:

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from htl_stability.cache.evaluated import Evaluated
-from htl_stability.report.formats import clip_name, estimate, number
+from htl_stability.report.formats import MISSING, clip_name, estimate, number
 from htl_stability.theory.names import THEORIES
 
 UNDEFINED = "not defined"
+_FIELD = re.compile(r"\{(\w+)\}")
 
 
 class Sources(NamedTuple):
@@ -26,18 +27,31 @@ class Sources(NamedTuple):
 
 
 class Caption(NamedTuple):
-    """`text` has a {field} for each of `numbers`, which a manuscript can cite by the same names."""
+    """What a figure says. A {key} in any of its texts stands for that entry of `numbers`."""
 
-    title: str
+    point: str
+    """One sentence that states what the figure shows, and changes if the results do."""
     text: str
+    """At most about 60 words more."""
     numbers: dict[str, str]
+    r"""A manuscript cites each as \htl{FIGURE/key}, whether or not the caption quotes it."""
+    table: Sequence[Sequence[str]] = ()
+    """Further numbers: a row of headings, then rows that each start with a label in words."""
 
-    def filled(self) -> str:
-        """The text with its numbers, less each sentence that lacks one."""
-        lacking = [f"{{{key}}}" for key, value in self.numbers.items() if value in (UNDEFINED, "–")]
+    def filled(self) -> "Caption":
+        """With the numbers in place, less each sentence or row that lacks them."""
+        lacking = {key for key, value in self.numbers.items() if value in (UNDEFINED, MISSING)}
+
+        def fill(text: str) -> str:
+            return _FIELD.sub(
+                lambda key: MISSING if key[1] in lacking else self.numbers.get(key[1], key[0]), text
+            )
+
         sentences = re.split(r"(?<=\.) ", self.text)
-        kept = (s for s in sentences if not any(field in s for field in lacking))
-        return " ".join(kept).format(**self.numbers)
+        text = " ".join(s for s in sentences if lacking.isdisjoint(_FIELD.findall(s)))
+        rows = [[fill(cell) for cell in row] for row in self.table]
+        rows = [row for row in rows if set(row[1:]) - {MISSING, ""}]
+        return Caption(fill(self.point), fill(text), self.numbers, rows if len(rows) > 1 else [])
 
 
 def series(panel: str, name: str, x: Any, y: Any, se: Any = np.nan, **more: Any) -> pd.DataFrame:

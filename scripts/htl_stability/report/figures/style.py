@@ -18,6 +18,20 @@ SERIES: dict[str, Look] = {
     "claimed": {"label": "claimed", "color": ORANGE, "linestyle": (0, (4, 2))},
     "corrected": {"label": "corrected", "color": BLUE, "linestyle": (0, (6, 1.5, 1, 1.5))},
     "sharp": {"label": "sharpened", "color": GREEN, "linewidth": 1.6},
+    "empirical": {
+        "label": r"mean of $\hat{V}$",
+        "color": RED,
+        "marker": "s",
+        "markerfacecolor": "white",
+        "linewidth": 0.9,
+    },
+    "predicted": {
+        "label": "two-term formula (no bound)",
+        "color": SKY,
+        "marker": "^",
+        "linestyle": (0, (1, 1)),
+        "linewidth": 0.9,
+    },
     "ceiling": {
         "label": "trivial bound",
         "color": GREY,
