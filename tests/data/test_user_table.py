@@ -187,7 +187,7 @@ def test_too_large_an_encoding_is_refused(load, rows, levels, message):
 
 
 def test_too_large_a_file_is_refused(load, monkeypatch):
-    monkeypatch.setattr("htl_stability.data.table.files.MAX_BYTES", 10)
+    monkeypatch.setattr("htl_stability.limits.FILE_BYTES", 10)
     with pytest.raises(InputError, match="larger than 2 GB"):
         load("x,y¦1,2¦3,4¦5,6")
 

@@ -131,12 +131,25 @@ def test_a_source_learns_and_its_prediction_ignores_the_other_target_rows(model)
 def test_standard_scaling_follows_its_definition():
     x = np.random.default_rng(0).standard_t(3, (200, 4)) * [1e-6, 1, 1e6, 0] + [0, 5, 1e9, 0.1]
     frame = pd.DataFrame(x[:, :3])
-    expected = ((frame - frame.mean()) / frame.std(ddof=0)).assign(one=1.0).to_numpy(copy=True)
-    expected /= np.quantile(np.linalg.norm(expected, axis=1), 0.95)
-    outside = np.linalg.norm(expected, axis=1) > 1
-    expected[outside] /= np.linalg.norm(expected[outside], axis=1, keepdims=True)
+    z = ((frame - frame.mean()) / frame.std(ddof=0)).to_numpy(copy=True)
+    q = np.quantile(np.linalg.norm(z, axis=1), 0.95)
+    outside = np.linalg.norm(z, axis=1) > q
+    z[outside] *= q / np.linalg.norm(z[outside], axis=1, keepdims=True)
     assert outside.sum() == 10
-    assert_allclose(standard_scaling(x), expected, atol=1e-11)
+    assert_allclose(standard_scaling(x), np.c_[z, np.ones(200)] / np.sqrt(q**2 + 1), atol=1e-11)
+
+
+def test_scaled_features_can_remove_a_constant_error_of_the_source():
+    rng = np.random.default_rng(0)
+    x, residuals = standard_scaling(rng.normal(size=(400, 3))), rng.normal(35, 0.2, 400)
+    assert np.linalg.lstsq(x, residuals)[1] / 400 == pytest.approx(0.04, rel=0.2)
+
+
+def test_a_column_that_is_constant_but_for_rounding_is_dropped_and_an_offset_one_is_not():
+    x = np.random.default_rng(0).integers(1, 100, (200, 1)).astype(float)
+    rate = x * 1.19 / x - 1
+    assert np.ptp(rate) > 0
+    assert_allclose(standard_scaling(np.c_[rate, x + 1e14]), standard_scaling(x), atol=1e-14)
 
 
 def test_constant_features_scale_to_the_intercept_alone():

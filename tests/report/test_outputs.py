@@ -171,7 +171,6 @@ class TestEdges:
     ):
         page = (edges.results / "report.html").read_text()
         assert "huge</a>: There is no source" in page
-        assert "error is a constant, 1×10⁹" in page
         assert "not defined" not in page
 
     def test_a_perfect_source_has_no_risk_and_a_narrow_clip_no_bound_on_v(self, edges):

@@ -28,10 +28,12 @@ class SourceTable(TableFile):
 
 class TableOptions(TableFile):
     target: Text
-    source: Text | None = None
+    source: Texts | None = None
     source_table: SourceTable | None = None
     features: Texts | None = None
     ignore: Texts = []
     categorical: Texts = []
     weight: Text | None = None
+    group: Text | None = None
+    predict: Text | None = None
     scaling: Keyword[Literal["standard", "none"]] = "standard"

@@ -23,8 +23,8 @@ from htl_stability.data.table.problems import Problems
 from htl_stability.data.table.roles import is_unnamed
 from htl_stability.data.table.totals import check_totals
 from htl_stability.errors import InputError
-from htl_stability.populations.dataset import ColumnUse, Dataset
-from htl_stability.populations.scaling import standard_scaling
+from htl_stability.populations.dataset import ColumnUse, Dataset, Task
+from htl_stability.populations.scaling import standard_scaling, varying_columns
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def load_table(spec: Mapping[str, Any]) -> Dataset:
         for name, feature in examples.features.items()
         if not _is_dropped(feature, standard)
     }
-    x = encode(used, len(y), examples.file)
+    x = encoded = encode(used, len(y), examples.file)
     size = f"{len(y):,} rows with {len(used):,} feature{'s' * (len(used) != 1)}"
     if x.shape[1] != len(used):
         size += f" ({x.shape[1]:,} after one-hot encoding)"
@@ -70,7 +70,14 @@ def load_table(spec: Mapping[str, Any]) -> Dataset:
     else:
         source, origin = np.zeros(len(y)), "there is no source, so f′ = 0"
     weights = examples.values.get("weight")
-    return Dataset(x, y, source, weights, f"A table of {size}; {origin}.", examples.columns)
+    names = [
+        name if feature.levels is None else f"{name} = {level}"
+        for name, feature in used.items()
+        for level in feature.levels or [""]
+    ]
+    sources = ["source"] if spec.get("source") or spec.get("source_table") else []
+    task = Task(encoded, names, y, source[:, None][:, : len(sources)], sources, weights)
+    return Dataset(x, y, source, weights, f"A table of {size}; {origin}.", examples.columns, task)
 
 
 def _read_examples(spec: Mapping[str, Any], drop_constants: bool = False) -> Examples:
@@ -126,7 +133,7 @@ def _read_examples(spec: Mapping[str, Any], drop_constants: bool = False) -> Exa
 
 
 def _is_dropped(feature: Feature, drop_constants: bool) -> bool:
-    return (drop_constants or feature.levels is not None) and np.ptp(feature.values) == 0
+    return (drop_constants or feature.levels is not None) and not varying_columns(feature.values)
 
 
 def _check_unit_ball(x: np.ndarray, examples: Examples) -> None:

@@ -1,25 +1,34 @@
 """`scaling: standard`, which brings numeric features into the unit ball."""
 
 import numpy as np
+from sklearn.preprocessing import StandardScaler
+
+# A spreadsheet keeps 15 digits, and a few steps of arithmetic can spoil two more.
+ROUNDING_SPREAD = 1e-13
 
 
 def varying_columns(x: np.ndarray) -> np.ndarray:
-    """A mask of the columns that are not constant."""
-    return np.ptp(x, axis=0) > 0
+    """A mask of the columns that vary by more than rounding would explain."""
+    low, high = x.min(axis=0), x.max(axis=0)
+    return high - low > ROUNDING_SPREAD * np.maximum(np.abs(low), np.abs(high))
 
 
 def standard_scaling(x: np.ndarray) -> np.ndarray:
-    """Standardise the varying columns, append a 1, and divide by the 95th percentile of the norms.
+    """Standardise the varying columns, append an intercept, and fit the rows into the unit ball.
 
-    Rows that are still outside the unit ball are pulled onto it, so one outlier cannot shrink the
-    rest.
+    Rows longer than q, the 95th percentile of the norms, are pulled in to q, so one outlier cannot
+    shrink the rest. Only then is the 1 appended and all divided by √(q² + 1), which leaves the
+    intercept the same in every row.
     """
-    varying = varying_columns(x)
-    scaled = np.ones((len(x), varying.sum() + 1))
-    features = scaled[:, :-1]
-    features[:] = x[:, varying]
-    features -= features.mean(axis=0)
-    features /= features.std(axis=0)
-    norms = np.linalg.norm(scaled, axis=1)
-    scaled /= np.maximum(norms, np.percentile(norms, 95))[:, None]
-    return scaled
+    features = x[:, varying_columns(x)].astype(float, copy=False)
+    if not features.size:
+        return np.ones((len(x), 1))
+    features -= features[0].copy()  # so that the mean of a column far from 0 loses no digits
+    features = StandardScaler(copy=False).fit_transform(features)
+    norms = np.sqrt(np.vecdot(features, features))
+    radius = np.percentile(norms, 95)
+    longer = norms > radius
+    features[longer] *= (radius / norms[longer])[:, None]
+    scaled = np.column_stack([features, np.ones(len(x))])
+    scaled /= np.hypot(radius, 1)
+    return np.ascontiguousarray(scaled)
