@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from htl_stability.estimates.bends import Bend, bend
 from htl_stability.estimates.confidence import student95
 from htl_stability.theory.names import QUANTITIES, THEORIES
 
@@ -15,6 +16,7 @@ COLUMNS = [
     *("quantity", "against", "setting", "m", "lambda", "clip_rule", "points", "first", "last"),
     *("slope", "slope_se", "slope_low", "slope_high", *THEORIES),
     *(f"{theory}_bound" for theory in THEORIES),
+    *Bend._fields,
 ]
 
 
@@ -58,6 +60,7 @@ def _rows(
                 row |= {"slope": slope, "slope_se": se}
                 reach = student95(len(slopes)) * se
                 row |= {"slope_low": slope - reach, "slope_high": slope + reach}
+                row |= bend(x, column[quantity][rows], column[f"{quantity}_se"][rows])._asdict()
                 for theory in THEORIES:
                     row[theory] = log_slope(x, column[f"rate_{quantity}_{theory}"][rows])
                     row[f"{theory}_bound"] = log_slope(x, column[f"{quantity}_{theory}"][rows])
