@@ -68,18 +68,23 @@ def moment_bound(
     return known.sum(axis=-1) + m * (terms - known[..., removed]).mean(axis=-1)
 
 
-def degrees_of_freedom(losses: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+def degrees_of_freedom(
+    losses: np.ndarray, weights: np.ndarray | None = None, copies: np.ndarray | None = None
+) -> np.ndarray:
     """Satterthwaite's 2m/(kurtosis − 1) for the variance of losses (..., m), at most m − 1.
 
     A variance that rests on a few large losses is itself uncertain, and this widens the interval.
+    `copies` says how many independent units share each loss.
     """
-    m = losses.shape[-1]
-    shares = _shares(m, weights)
-    deviations = shares * (losses - (losses @ shares)[..., None])
+    copies = np.ones(losses.shape[-1]) if copies is None else copies
+    shares = (copies > 0) * (1.0 if weights is None else weights)
+    shares /= np.vecdot(shares, copies)[..., None]
+    deviations = shares * (losses - np.vecdot(losses, shares * copies)[..., None])
     largest = np.abs(deviations).max(axis=-1, keepdims=True)
     squares = (deviations / np.where(largest > 0, largest, 1)) ** 2
-    kurtosis = m * np.vecdot(squares, squares) / np.maximum(squares.sum(axis=-1), 1) ** 2
-    return np.clip(2 * m / np.maximum(kurtosis - 1, 2), 1, max(1 / (shares @ shares) - 1, 1))
+    m, effective = copies.sum(axis=-1), 1 / np.vecdot(shares**2, copies)
+    kurtosis = m * np.vecdot(squares**2, copies) / np.maximum(np.vecdot(squares, copies), 1) ** 2
+    return np.maximum(np.minimum(2 * m / np.maximum(kurtosis - 1, 2), effective - 1), 1)
 
 
 def _half_width(moment: np.ndarray, freedom: np.ndarray, level: float) -> np.ndarray:

@@ -37,6 +37,13 @@ def blocks(count: int, numbers_each: int) -> list[slice]:
     return [slice(first, min(first + step, count)) for first in range(0, count, step)]
 
 
+def clipped_losses(errors: np.ndarray, targets: np.ndarray, clip: float | np.ndarray) -> np.ndarray:
+    """(T_C(prediction) − target)², from the errors target − prediction of the unclipped model."""
+    clipped = np.maximum(errors, targets - clip)
+    np.minimum(clipped, targets + clip, out=clipped)
+    return np.square(clipped, out=clipped)
+
+
 def without_two(
     cross: np.ndarray,
     slack: np.ndarray,
