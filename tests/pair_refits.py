@@ -2,7 +2,30 @@
 
 import mpmath
 import numpy as np
-from refits import ridge
+from refits import ridge, table
+
+AWKWARD = [
+    *("tall", "square", "wide", "one feature", "zero", "rank-deficient", "duplicates"),
+    *("wide duplicates", "lone points", "badly scaled", "raw units", "lone, raw units"),
+]
+
+
+def awkward(kind):
+    shape = {"square": (7, 7), "wide": (6, 14), "wide duplicates": (6, 14), "one feature": (9, 1)}
+    x, y, _ = table(*shape.get(kind, (12, 5)))
+    if kind == "rank-deficient":
+        x[:, 2:] = x[:, :2] @ [[0.3, -0.2, 0.1], [0.1, 0.3, 0.0]]
+    if "duplicates" in kind:
+        x[1::2] = x[::2]
+    if "lone" in kind:
+        x[2:, 3:] = 0
+    if kind == "badly scaled":
+        x *= np.logspace(0, -12, 5)
+    if "raw units" in kind:
+        x *= [1e-3, 1, 30, 1e3, 1e5]
+    if kind == "zero":
+        x *= 0
+    return x, y
 
 
 def pair_residuals(x, r, alpha, solve=ridge):

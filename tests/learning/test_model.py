@@ -12,26 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
+from pair_refits import AWKWARD, awkward
 from refits import loo_predictions, precise_ridge, ridge, table
 from sklearn.linear_model import Ridge, RidgeCV
-
-
-def awkward(kind):
-    shape = {"square": (7, 7), "wide": (6, 14), "wide duplicates": (6, 14), "one feature": (9, 1)}
-    x, y, _ = table(*shape.get(kind, (12, 5)))
-    if kind == "rank-deficient":
-        x[:, 2:] = x[:, :2] @ [[0.3, -0.2, 0.1], [0.1, 0.3, 0.0]]
-    if "duplicates" in kind:
-        x[1::2] = x[::2]
-    if "lone" in kind:
-        x[2:, 3:] = 0
-    if kind == "badly scaled":
-        x *= np.logspace(0, -12, 5)
-    if "raw units" in kind:
-        x *= [1e-3, 1, 30, 1e3, 1e5]
-    if kind == "zero":
-        x *= 0
-    return x, y
 
 
 @pytest.mark.parametrize("shape", [(40, 6), (12, 12), (9, 30)])
@@ -47,13 +30,7 @@ def test_coefficients_and_loo_predictions_equal_scikit_learns(shape, lam):
 
 
 @pytest.mark.parametrize("alpha", [1e-5, 0.03, 1e6])
-@pytest.mark.parametrize(
-    "kind",
-    [
-        *("tall", "square", "wide", "one feature", "zero", "rank-deficient", "duplicates"),
-        *("wide duplicates", "lone points", "badly scaled", "raw units", "lone, raw units"),
-    ],
-)
+@pytest.mark.parametrize("kind", AWKWARD)
 def test_loo_predictions_equal_refits_for_any_data(kind, alpha):
     x, y = awkward(kind)
     model = fit(x, y, lam=alpha / len(x))
@@ -131,7 +108,14 @@ def test_pandas_input_gives_the_same_bits_as_arrays():
         ({"source": [1, 2, 3]}, "source must have one value for each of the 2 rows"),
         ({"lam": 0}, "lam must be above 0"),
         ({"lam": np.inf}, "lam has a missing or infinite"),
-        ({"lam": [0.1, 1]}, "single numbers"),
+        ({"lam": [[0.1, 1]]}, "lam must be a flat list"),
+        ({"lam": []}, "lam must be a flat list"),
+        ({"lam": [1, 0]}, "lam must be above 0"),
+        ({"clip": [1, 2]}, "clip must be a single number"),
+        ({"kernel": "poly"}, "kernel must be .linear. or .rbf."),
+        ({"bandwidth": 1}, "linear kernel has no bandwidth"),
+        ({"kernel": "rbf", "bandwidth": 0}, "bandwidth must be above 0"),
+        ({"x": np.ones(5001), "y": np.ones(5001), "kernel": "rbf"}, "at most 5,000 rows"),
         ({"clip": -1}, "clip must be at least 0"),
         ({"clip": np.nan}, "clip has a missing"),
     ],
@@ -147,6 +131,17 @@ def test_prediction_needs_the_source_and_the_features_it_was_fitted_with():
         model.predict(np.eye(2))
     with pytest.raises(InputError, match="x has 3 features, but the model has 2"):
         model.predict(np.eye(3), np.zeros(3))
+
+
+def test_fit_and_its_interval_load_no_heavy_package():
+    program = """
+import sys
+from htl_stability import fit
+fit([1, 0.5, 0], [1, 2, 0], lam=[0.1, 1], kernel="rbf").risk_interval()
+print(sorted({"numba", "sklearn", "pandas", "numpy"} & set(sys.modules)))
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.stdout.strip(), done.stderr) == ("['numpy']", "")
 
 
 def test_the_library_loads_neither_snakemake_nor_matplotlib():

@@ -31,14 +31,16 @@ def chosen(risks: np.ndarray, noise: float = 0) -> np.ndarray:
     return risks.shape[-1] - 1 - tied[..., ::-1].argmax(axis=-1)
 
 
-def blocks(count: int, numbers_each: int) -> list[slice]:
-    """Cut range(count) into slices of about BLOCK_NUMBERS numbers."""
-    step = max(1, BLOCK_NUMBERS // numbers_each)
+def blocks(count: int, numbers_each: int, fewest: int = 1) -> list[slice]:
+    """Cut range(count) into slices of about BLOCK_NUMBERS numbers, or of `fewest` items."""
+    step = max(fewest, BLOCK_NUMBERS // numbers_each)
     return [slice(first, min(first + step, count)) for first in range(0, count, step)]
 
 
 def clipped_losses(errors: np.ndarray, targets: np.ndarray, clip: float | np.ndarray) -> np.ndarray:
     """(T_C(prediction) − target)², from the errors target − prediction of the unclipped model."""
+    if isinstance(clip, float) and clip == np.inf:
+        return np.square(errors)
     clipped = np.maximum(errors, targets - clip)
     np.minimum(clipped, targets + clip, out=clipped)
     return np.square(clipped, out=clipped)
@@ -55,8 +57,7 @@ def without_two(
 
     Their ratio is the residual at j without i and j. Where j = i both are 0 but for rounding.
     """
-    ratio = cross / removed_slack
-    return training - ratio * removed_training, slack - ratio * cross
+    return training - cross * (removed_training / removed_slack), slack - cross**2 / removed_slack
 
 
 class ResidualMaker:
@@ -78,14 +79,17 @@ class ResidualMaker:
     @cached_property
     def slack(self) -> np.ndarray:
         """P_jj, (l, m)."""
-        return self._gains @ np.square(self.vectors).T + self._identity
+        slack = self._gains @ np.square(self.vectors).T
+        slack += self._identity
+        return slack
 
     def training(self, targets: np.ndarray, ridge: int | slice = slice(None)) -> np.ndarray:
         """t for targets (..., m): (..., l, m), or (..., m) at the ridge of the given position."""
         if isinstance(ridge, slice):
             targets = targets[..., None, :]
         mapped = (targets @ self.vectors * self._gains[ridge]) @ self.vectors.T
-        return mapped + self._identity * targets
+        mapped += self._identity * targets
+        return mapped
 
     def rows(self, ridge: int, removed: np.ndarray) -> np.ndarray:
         """The rows `removed` (n,) of P at one ridge, (n, m)."""
@@ -123,7 +127,7 @@ class ResidualMaker:
             places, scored = np.nonzero(doubtful)
             for block in blocks(len(places), len(slack)):
                 a, j = places[block], scored[block]
-                top[..., a, j], bottom[a, j] = self._by_root(targets, ridge, removed[a], j)
+                top[..., a, j], bottom[a, j] = self._again(targets, ridge, removed[a], j), 1
         top /= bottom
         return top
 
@@ -132,10 +136,10 @@ class ResidualMaker:
         rows[np.arange(len(which)), which] += self._identity
         return rows
 
-    def _by_root(
+    def _again(
         self, targets: np.ndarray, ridge: int, removed: np.ndarray, scored: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """`without_two` for pairs whose rows of P are nearly parallel, as those of near copies are.
+    ) -> np.ndarray:
+        """The residuals of pairs whose rows of P are nearly parallel, as those of near copies are.
 
         With P = B², the Schur complement is the squared length of what is left of B's row j once
         its part along row i is taken away. A length loses half the digits that its square would.
@@ -145,4 +149,4 @@ class ResidualMaker:
         for _ in range(2):  # the second pass removes what rounding left in the first
             rest -= along * (np.vecdot(rest, along) / np.vecdot(along, along))[:, None]
         rooted = (targets @ self.vectors * gains) @ self.vectors.T + self._identity * targets
-        return rooted @ rest.T, np.vecdot(rest, rest)
+        return rooted @ rest.T / np.vecdot(rest, rest)

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from htl_stability.learning.intervals import degrees_of_freedom
-from htl_stability.learning.leave_out import chosen
+from htl_stability.learning.intervals import degrees_of_freedom, rows_to_remove
+from htl_stability.learning.leave_out import ResidualMaker, blocks, chosen, clipped_losses
 
 
 class Estimate(NamedTuple):
@@ -96,3 +96,26 @@ class LeftOut:
 
     def _freedom(self, losses: np.ndarray) -> np.ndarray:
         return degrees_of_freedom(losses, copies=self.counts)
+
+
+def leave_two_out(
+    maker: ResidualMaker, targets: np.ndarray, clip: float, ridges: slice = slice(None)
+) -> LeftOut:
+    """The sums for one sample with the targets (m,), in memory that is linear in m."""
+    m, removed = len(targets), rows_to_remove(len(targets))
+    training = maker.training(targets, ridges)
+    losses = clipped_losses(training / maker.slack[ridges], targets, clip)
+    changes, others = np.zeros_like(losses), np.empty((len(losses), len(removed)))
+    for at, ridge in enumerate(range(len(maker.slack))[ridges]):
+        for block in blocks(len(removed), m, fewest=8):
+            rows = removed[block]
+            errors = maker.two_out(targets, ridge, rows, training[at])
+            two_out, own = clipped_losses(errors, targets, clip), (np.arange(len(rows)), rows)
+            two_out[own] = 0
+            others[at, block] = two_out.sum(axis=1) / (m - 1)
+            two_out -= losses[at]
+            two_out[own] = 0
+            changes[at] += np.einsum("ij,ij->j", two_out, two_out)
+    stands_for = np.full((1, len(removed)), m / len(removed))
+    changes *= m / len(removed)
+    return LeftOut(m, np.ones((1, m)), losses, changes, removed[None], stands_for, others)
