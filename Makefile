@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: figures install test lint benchmark pins schema
+.PHONY: figures install test test-maths lint benchmark pins schema rulegraph
 
 figures: $(READY)
 	$(BIN)/snakemake --cores all
@@ -12,10 +12,15 @@ install: $(READY)
 test: $(READY)
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
+test-maths: $(READY)
+	$(BIN)/pytest --numprocesses 2 -m "not slow" \
+		$(addprefix tests/,theory learning populations engine estimates trial)
+
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	$(BIN)/snakemake --lint
 
@@ -27,6 +32,9 @@ pins: $(READY)
 
 schema: $(READY)
 	$(BIN)/python -m htl_stability.config.model > config/schema.json
+
+rulegraph: $(READY)
+	$(BIN)/snakemake --rulegraph | dot -Tsvg > docs/rulegraph.svg
 
 $(READY): requirements.lock pyproject.toml
 	$(PYTHON) -m venv --clear .venv

@@ -1,4 +1,4 @@
-# populations → simulations → measurements → bounds and verdicts → figures → report
+# populations -> simulations -> measurements -> bounds and verdicts -> figures -> report
 
 import sys
 from pathlib import Path
@@ -7,42 +7,40 @@ from snakemake.utils import min_version
 
 min_version("9.27")
 
+HERE = Path(str(workflow.current_basedir))
 # A checkout uses its own code; an installed package has no such folder, and is importable already.
-sys.path.insert(0, str(Path(workflow.basedir, "scripts")))
+sys.path.insert(0, str(HERE / "scripts"))
 
+from htl_stability.cache.fingerprint import ENVS
 from htl_stability.plan.run import start
 
 # --configfile replaces the default study, and cluster jobs read no config at all.
 if workflow.is_main_process and not workflow.overwrite_configfiles:
 
-    configfile: Path(workflow.basedir, "config", "config.yaml")
+    configfile: HERE / "config" / "config.yaml"
 
 
-study = start(workflow, config)
-RESULTS = study.results
+plan = start(workflow, config)
+RESULTS, CACHE, job = plan.results, plan.cache, plan.job
+LAUNCH = "{params.command:q} {threads} 2>{log:q}"
 
 
 report: "workflow/report/workflow.rst"
 
 
-onstart:
-    study.begin()
-
-
-onsuccess:
-    study.end()
-
-
-include: "workflow/rules/compute.smk"
-include: "workflow/rules/analyse.smk"
-include: "workflow/rules/present.smk"
-include: "workflow/rules/publish.smk"
+# A {digest} covers all that a file's content depends on, so a file that exists is up to date.
+wildcard_constraints:
+    digest="[0-9a-f]{20}",
 
 
 rule all:
-    default_target: True
+    """Make every table and figure, and the report."""
     input:
-        rules.publish_tables.output,
-        rules.publish_claims.output,
-        expand(rules.publish_figure.output, name=study.figures),
-        rules.publish_report.output,
+        plan.published,
+
+
+include: "workflow/rules/simulate.smk"
+include: "workflow/rules/methods.smk"
+include: "workflow/rules/trial.smk"
+include: "workflow/rules/report.smk"
+include: "workflow/rules/publish.smk"

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 from htl_stability import Population, simulate
-from htl_stability.populations.synthetic import linear
+from htl_stability.populations.synthetic.linear import Linear
 from sklearn.linear_model import RidgeCV
 from threadpoolctl import threadpool_limits
 
@@ -102,7 +102,9 @@ def compare(shapes: Sequence[tuple[int, int]]) -> None:
     ratios = []
     with threadpool_limits(1):
         for m, d in shapes:
-            data = linear(points=POINTS, dimension=d, spectrum=0, noise=0.5, source_error=1, seed=0)
+            data = Linear(
+                points=POINTS, dimension=d, spectrum=0, noise=0.5, source_error=1, seed=0
+            ).build()
             population = Population(data.x, data.y, data.source)
             base, *others = seconds_each(
                 [(partial(f, population, m), t) for f, t in contenders.values()]

@@ -16,7 +16,7 @@ import yaml
 from htl_stability import Population, simulate
 from htl_stability.cache.fingerprint import PACKAGE, WORKFLOW
 from htl_stability.cache.job import Job
-from htl_stability.populations.synthetic import linear
+from htl_stability.populations.synthetic.linear import Linear
 from threadpoolctl import threadpool_limits
 
 BIN = Path(sys.executable).parent
@@ -64,7 +64,7 @@ def heavy_study(points: int, dimension: int, sizes: list[int], replicates: int) 
     settings: dict[str, Any] = {"points": points, "dimension": dimension, "spectrum": 1}
     settings |= {"noise": 0.5, "source_error": 0.5, "seed": 0}
     experiment = {"population": {"kind": "linear"} | settings, "m": sizes, "lambda": LAMBDAS}
-    data, start = linear(**settings), time.perf_counter()
+    data, start = Linear(**settings).build(), time.perf_counter()
     with threadpool_limits(1):
         population = Population(data.x, data.y, data.source)
         clips = [population.residual_bound, np.inf]
@@ -107,7 +107,8 @@ def _stages(rows: int, replicates: int, sizes: int, evaluations: int) -> dict[st
         )
         run("htl-stability")
         for bundle in Path("results/.cache").glob("*/*.zip"):
-            job, start = Job.load(bundle.with_suffix(".json")), time.perf_counter()
+            job = Job.load(f"results/.cache/jobs/{bundle.stem}.json")
+            start = time.perf_counter()
             command = [sys.executable, "-P", PACKAGE / "stages" / "launch.py", job.description, "1"]
             process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
             peak = _peak_megabytes(process)

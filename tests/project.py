@@ -9,6 +9,7 @@ import sys
 import time
 from collections import Counter
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,12 @@ import yaml
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
+ENVS = {
+    path.stem: params.env
+    for path in sorted(ROOT.glob("scripts/htl_stability/plan/params/[!_]*.py"))
+    if (params := getattr(import_module(f"htl_stability.plan.params.{path.stem}"), "Params", None))
+}
+"""Each stage and its environment."""
 SMALL = {
     "replicates": 60,
     "style": {"dpi": 50},

@@ -10,11 +10,15 @@ from importlib.util import resolve_name
 import pytest
 import yaml
 from htl_stability.cache.fingerprint import LAUNCHER, PACKAGE, import_closure, source_file
-from htl_stability.cache.job import ENVS
-from project import ROOT
+from htl_stability.config.populations import SYNTHETIC
+from project import ENVS, ROOT
 
 CHOSEN_BY_CONFIG = {
-    "populate": ["populations.synthetic", "data.bundled", "data.user_table"],
+    "populate": [
+        *(f"populations.synthetic.{kind}" for kind in SYNTHETIC),
+        "data.bundled",
+        "data.user_table",
+    ],
     "draw": [f"report.figures.{path.stem}" for path in PACKAGE.glob("report/figures/[!_]*.py")],
 }
 CONDA_NAMES = {
@@ -72,8 +76,16 @@ def test_an_edit_to_the_launcher_or_to_a_package_s_own_file_changes_the_digest(f
     assert digest() != before
 
 
-def test_no_simulation_depends_on_bounds_or_figures():
-    assert not [m for m in closure("simulate") if re.search("bounds|rates|claims|figures", m)]
+def test_no_simulation_depends_on_bounds_figures_methods_or_another_stage():
+    others = "|".join(f"(stages|params).{stage}$" for stage in ENVS if stage != "simulate")
+    unrelated = f"bounds|rates|claims|figures|methods|selection|{others}"
+    assert not [module for module in closure("simulate") if re.search(unrelated, module)]
+
+
+def test_a_rule_runs_in_the_environment_that_its_digest_covers():
+    rules = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
+    shown = re.findall(r"^rule ([a-z]+).*?\{ENVS\}/(\w+)\.yaml", rules, re.M | re.S)
+    assert set(shown) == set(ENVS.items())
 
 
 @pytest.mark.parametrize("env", sorted(set(ENVS.values())))

@@ -21,7 +21,7 @@ def plan(tmp_path, monkeypatch):
 
     def from_text(text):
         (tmp_path / "c.yaml").write_bytes(text.encode())
-        return plan_study(read_config(yaml.safe_load(text), ["c.yaml"]), [], conda=False)
+        return plan_study(read_config(yaml.safe_load(text), ["c.yaml"]), conda=False)
 
     return from_text
 
@@ -91,8 +91,8 @@ def test_a_bad_config_is_refused_with_its_path_and_reason(plan, text, message):
 def test_a_bare_search_section_is_on_and_a_setting_is_matched_by_value(plan):
     figure = "figures: {f: {kind: defect, experiments: e, setting: noise=1}}\nsearch:"
     study = plan(LINEAR.replace("}", ", noise: [1, 2, 3]}") + figure)
-    assert "search" in {job.stage for job in study.jobs.values()}
-    assert study.products["figure-f"].settings["held"][0][1]["setting"] == "noise=1.0"
+    assert "search" in {job.stage for job in study.planner.jobs.values()}
+    assert study.products["figure-f"].job.params["held"][0]["setting"] == "noise=1.0"
 
 
 def test_all_the_problems_are_reported_together(plan):
@@ -110,7 +110,7 @@ def test_all_the_problems_are_reported_together(plan):
 )
 def test_ordinary_ways_of_typing_plan_the_same_jobs(plan, typed):
     clean = plan(LINEAR + "    m: [1000]\n    lambda: [0.001, 0.1]")
-    assert plan(LINEAR + typed).jobs.keys() == clean.jobs.keys()
+    assert plan(LINEAR + typed).planner.jobs.keys() == clean.planner.jobs.keys()
 
 
 def test_snakemake_stops_on_a_bad_config_or_table_with_no_traceback_and_loses_nothing(
@@ -132,7 +132,7 @@ def test_snakemake_stops_on_a_bad_config_or_table_with_no_traceback_and_loses_no
 
 def test_the_paper_s_study_is_a_hundred_times_the_default_s_work_in_hundreds_of_jobs(plan):
     def simulations(name):
-        jobs = plan((ROOT / "config" / name).read_text()).jobs.values()
+        jobs = plan((ROOT / "config" / name).read_text()).planner.jobs.values()
         return [job.seconds for job in jobs if job.stage == "simulate"]
 
     paper = simulations("paper.yaml")

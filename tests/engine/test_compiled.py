@@ -9,8 +9,8 @@ import sys
 import numba
 import pytest
 from htl_stability.cache.fingerprint import PACKAGE, import_closure
-from htl_stability.cache.job import ENVS
 from htl_stability.engine.loops import compiler, gather, householder, losses, tridiagonal
+from project import ENVS
 
 SUMS = """
 import numpy as np
@@ -99,5 +99,5 @@ def test_only_the_stages_that_train_load_the_compiler_and_fit_does_not():
         return compiler.__name__ in import_closure([f"htl_stability.{module}"])
 
     stages = {stage for stage in ENVS if compiles(f"stages.{stage}")}
-    assert stages == {"simulate", "construct", "search"}
+    assert stages == {"simulate", "compare", "construct", "search"}
     assert not compiles("learning.model")

@@ -7,8 +7,11 @@ from htl_stability import Population
 from htl_stability.data import bundled
 from htl_stability.data.sources import source_predictions
 from htl_stability.errors import InputError
-from htl_stability.populations import synthetic
 from htl_stability.populations.scaling import standard_scaling
+from htl_stability.populations.synthetic.linear import Linear
+from htl_stability.populations.synthetic.rare_errors import RareErrors
+from htl_stability.populations.synthetic.rare_leverage import RareLeverage
+from htl_stability.populations.synthetic.sphere import Sphere
 from numpy.testing import assert_allclose, assert_array_equal
 from refits import table
 from sklearn.datasets import load_diabetes, load_digits
@@ -54,8 +57,8 @@ def test_a_bad_population_is_refused(change, message):
 
 def test_the_linear_family_has_the_stated_signal_noise_source_error_and_spectrum():
     shape = {"points": 20_000, "dimension": 4, "spectrum": 2, "seed": 0}
-    clean = synthetic.linear(**shape, noise=0, source_error=0)
-    noisy = synthetic.linear(**shape, noise=0.3, source_error=0.5)
+    clean = Linear(**shape, noise=0, source_error=0).build()
+    noisy = Linear(**shape, noise=0.3, source_error=0.5).build()
     assert population_of(clean).source_risk == 0
     assert np.mean(clean.y**2) == pytest.approx(1)
     assert np.linalg.lstsq(clean.x, clean.y)[1] < 1e-18
@@ -67,8 +70,8 @@ def test_the_linear_family_has_the_stated_signal_noise_source_error_and_spectrum
 
 def test_the_sphere_and_rare_errors_have_unit_points_and_nothing_to_learn():
     shape = {"directions": 9, "dimension": 5, "seed": 0}
-    rare = synthetic.rare_errors(**shape, probability=0.02)
-    for data, risk in ((synthetic.sphere(**shape), 1), (rare, 0.02)):
+    rare = RareErrors(**shape, probability=0.02).build()
+    for data, risk in ((Sphere(**shape).build(), 1), (rare, 0.02)):
         p = population_of(data)
         assert (p.source_risk, p.residual_bound) == pytest.approx((risk, 1))
         assert_allclose(np.linalg.norm(p.x, axis=1), 1)
@@ -76,7 +79,7 @@ def test_the_sphere_and_rare_errors_have_unit_points_and_nothing_to_learn():
 
 
 def test_rare_leverage_is_tied_to_lambda():
-    p = population_of(synthetic.rare_leverage(lam=0.04))
+    p = population_of(RareLeverage(lam=0.04).build())
     assert_allclose([p.x[:, 0], p.weights, p.residuals], [[0.2, 1], [0.99, 0.01], [1, 1]])
 
 

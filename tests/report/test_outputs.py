@@ -11,7 +11,7 @@ import yaml
 from htl_stability import Population, bounds, simulate
 from htl_stability.estimates.confidence import student95
 from htl_stability.estimates.slopes import fit_slopes, log_slope
-from htl_stability.populations.synthetic import linear
+from htl_stability.populations.synthetic.linear import Linear
 from htl_stability.report.formats import csv_bytes, estimate, latex, number
 from htl_stability.theory.rates import RATES
 from PIL import Image
@@ -23,7 +23,7 @@ HOSTILE = ['=1+1 <script>"$x_1$', "it's {a} \\b"]
 
 
 def test_the_tables_hold_the_library_s_numbers(quick):
-    data = linear(points=500, dimension=5, spectrum=1, noise=0.5, source_error=0.5, seed=0)
+    data = Linear(points=500, dimension=5, spectrum=1, noise=0.5, source_error=0.5, seed=0).build()
     population = Population(data.x, data.y, data.source)
     clips = [population.residual_bound, np.inf]
     trials = simulate(

@@ -1,11 +1,12 @@
 """The manual's examples run, and its lists are complete."""
 
+import ast
 import re
 import subprocess
 
 import pytest
 import yaml
-from htl_stability.config.figures import KINDS
+from htl_stability.config.figure_kinds import FIGURES
 from htl_stability.config.model import schema
 from htl_stability.config.reading import read_config
 from htl_stability.plan.study import plan_study
@@ -27,7 +28,13 @@ def blocks(language):
 def test_a_python_example_runs(code):
     names = {}
     exec(code, names)
-    assert len(names) > 2
+    imported = {
+        alias.asname or alias.name
+        for node in ast.walk(ast.parse(code))
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for alias in node.names
+    }
+    assert names.keys() - imported - {"__builtins__"}
 
 
 @pytest.mark.parametrize("text", blocks("yaml"))
@@ -35,8 +42,8 @@ def test_a_config_example_plans_a_study(text, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for seed, name in enumerate(["data.csv", "other_town.csv"]):
         houses(seed=seed).rename(columns={"old": "old_model"}).to_csv(name, index=False)
-    study = plan_study(read_config(yaml.safe_load(text)), [], conda=False)
-    assert "simulate" in {job.stage for job in study.jobs.values()}
+    study = plan_study(read_config(yaml.safe_load(text)), conda=False)
+    assert "simulate" in {job.stage for job in study.planner.jobs.values()}
 
 
 def test_the_config_page_names_exactly_the_schema_s_keys_and_every_kind():
@@ -44,7 +51,7 @@ def test_the_config_page_names_exactly_the_schema_s_keys_and_every_kind():
     sections = [whole, *whole["$defs"].values()]
     keys = {key for section in sections for key in section["properties"]}
     kinds = {
-        *KINDS,
+        *FIGURES,
         *whole["$defs"]["Experiment"]["properties"]["population"]["discriminator"]["mapping"],
     }
     first_cells = " ".join(re.findall(r"^\| (`.*?) \|", page, re.MULTILINE))

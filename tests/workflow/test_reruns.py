@@ -15,6 +15,7 @@ BOUNDED = {"evaluate": 2, "tabulate": 1, "judge": 1} | DRAWN
 MEASURED = {"measure": 2} | BOUNDED
 ONE_EXPERIMENT = {
     "simulate": 1,
+    "compare": 1,
     "measure": 1,
     "evaluate": 1,
     "tabulate": 1,
@@ -63,24 +64,24 @@ def new_experiment(project):
 
 
 @edit(
-    MEASURED | {"simulate": 2},
+    MEASURED | {"simulate": 2, "compare": 2},
     ["made, m=10, replicates 61 to 5000", "own, m=8, replicates 61 to 5000"],
 )
 def more_replicates(project):
     project.config["replicates"] = 5000
 
 
-@edit(MEASURED)
+@edit(MEASURED | {"compare": 2})
 def fewer_replicates(project):
     project.config["replicates"] = 25
 
 
-@edit(MEASURED | {"simulate": 2, "construct": 1})
+@edit(MEASURED | {"simulate": 2, "compare": 2, "construct": 1})
 def numerics_code(project):
     project.edit(f"{CODE}/engine/samples.py", "PAIRS = 256", "PAIRS = 5")
 
 
-@edit(MEASURED | {"populate": 2, "simulate": 2, "construct": 1})
+@edit(MEASURED | {"populate": 2, "simulate": 2, "compare": 2, "construct": 1})
 def version_of_a_package(project):
     record = project.folder / "newer" / "threadpoolctl-99.dist-info"
     record.mkdir(parents=True)

@@ -1,49 +1,71 @@
 # Copy finished work from the cache to its fixed names, and prune the cache.
 
-TABLES = ["measurements", "bounds", "rates", "transfer", "slopes", "columns"]
+tables, claims, page = map(plan.publishing, ["tables", "claims", "report"])
+figure = plan.publishing("figure-{name}")
+witness = plan.publishing("claims", wanted="witnesses/{name}.yaml")
 
 
-localrules:
-    publish_tables,
-    publish_claims,
-    publish_figure,
-    publish_report,
-    prune,
-
-
-use rule populate as publish_tables with:
+rule publish_tables:
+    """Copy the tables of measurements into the results folder."""
     input:
-        study.bundle("tables"),
-        study.outdated("tables"),
+        tables=tables.needs("tabulate"),
     output:
-        report(expand(f"{RESULTS}/tables/{{name}}.csv", name=TABLES), category="Tables"),
+        report(plan.files("tables"), category="Tables"),
     log:
-        study.path("publish", "log", "tables"),
+        f"{CACHE}/publish/tables.log",
+    localrule: True
     conda:
-        study.env("publish")
-    threads: 1
+        f"{ENVS}/files.yaml"
     resources:
-        **study.resources("publish", "tables"),
+        **tables.resources,
     params:
-        **study.params("publish", "tables"),
+        command=tables.command,
+    shell:
+        LAUNCH
 
 
-use rule publish_tables as publish_claims with:
+rule publish_claims:
+    """Copy the verdicts and the search's witnesses into the results folder."""
     input:
-        study.bundle("claims"),
-        study.outdated("claims"),
+        verdicts=claims.needs("judge"),
     output:
-        report([f"{RESULTS}/tables/claims.csv", f"{RESULTS}/tables/paths.csv"], category="Tables"),
+        report(plan.files("claims"), category="Tables"),
     log:
-        study.path("publish", "log", "claims"),
+        f"{CACHE}/publish/claims.log",
+    localrule: True
+    conda:
+        f"{ENVS}/files.yaml"
+    resources:
+        **claims.resources,
     params:
-        **study.params("publish", "claims"),
+        command=claims.command,
+    shell:
+        LAUNCH
 
 
-use rule publish_tables as publish_figure with:
+rule publish_witness:
+    """The same, for when a witness is asked for by its path."""
     input:
-        study.bundle("figure-{name}"),
-        study.outdated("figure-{name}"),
+        verdicts=witness.needs("judge"),
+    output:
+        multiext(f"{RESULTS}/witnesses/{{name}}", ".yaml", ".csv"),
+    log:
+        f"{CACHE}/publish/witness-{{name}}.log",
+    localrule: True
+    conda:
+        f"{ENVS}/files.yaml"
+    resources:
+        **witness.resources,
+    params:
+        command=witness.command,
+    shell:
+        LAUNCH
+
+
+rule publish_figure:
+    """Copy one figure, in every format, into the results folder."""
+    input:
+        figure=figure.needs("draw"),
     output:
         report(
             f"{RESULTS}/figures/{{name}}.png",
@@ -51,38 +73,51 @@ use rule publish_tables as publish_figure with:
             category="Figures",
             labels={"figure": "{name}"},
         ),
-        [f"{RESULTS}/figures/{{name}}.{end}" for end in ["csv", *study.formats] if end != "png"],
+        [f"{RESULTS}/figures/{{name}}.{end}" for end in ["csv", *plan.formats] if end != "png"],
     log:
-        study.path("publish", "log", "figure-{name}"),
-    params:
-        **study.params("publish", "figure-{name}"),
-        caption=study.caption,
-
-
-use rule publish_tables as publish_report with:
-    input:
-        study.bundle("report"),
-        study.outdated("report"),
-    output:
-        report(f"{RESULTS}/report.html", category="Report"),
-        [f"{RESULTS}/tables/{name}.tex" for name in ["claims", "slopes", "numbers"]],
-        f"{RESULTS}/provenance.json",
-    log:
-        study.path("publish", "log", "report"),
-    params:
-        **study.params("publish", "report"),
-
-
-# Delete cached work that this config does not use: `snakemake --cores 1 prune`.
-rule prune:
-    log:
-        study.path("prune", "log", "cache"),
+        f"{CACHE}/publish/figure-{{name}}.log",
+    localrule: True
     conda:
-        study.env("prune")
-    threads: 1
+        f"{ENVS}/files.yaml"
     resources:
-        **study.resources("prune", "cache"),
+        **figure.resources,
     params:
-        **study.params("prune", "cache"),
+        command=figure.command,
+        caption=plan.caption,
     shell:
-        "{params.command:q} {threads} 2>{log:q}"
+        LAUNCH
+
+
+rule publish_report:
+    """Copy the report and the files for a manuscript into the results folder."""
+    input:
+        report=page.needs("compose"),
+    output:
+        report(plan.files("report")[0], category="Report"),
+        plan.files("report")[1:],
+    log:
+        f"{CACHE}/publish/report.log",
+    localrule: True
+    conda:
+        f"{ENVS}/files.yaml"
+    resources:
+        **page.resources,
+    params:
+        command=page.command,
+    shell:
+        LAUNCH
+
+
+rule prune:
+    """Delete the cached work that this config does not use."""
+    log:
+        f"{CACHE}/publish/prune.log",
+    localrule: True
+    conda:
+        f"{ENVS}/files.yaml"
+    resources:
+        **plan.pruning.resources,
+    params:
+        command=plan.pruning.command,
+    shell:
+        LAUNCH

@@ -12,8 +12,10 @@ from htl_stability.cache.storage import read_json
 class Evaluated:
     """The bundle of `stages.evaluate`. `held` narrows its tables to one value of some axes."""
 
-    def __init__(self, name: str, bundle: str, held: dict[str, Any] | None = None) -> None:
-        self.name, self.bundle = name, bundle
+    def __init__(
+        self, name: str, bundle: str, held: dict[str, Any] | None = None, title: str | None = None
+    ) -> None:
+        self.name, self.bundle, self.title = name, bundle, title or name
         self.held = {
             "clip_rule" if axis == "clip" else axis: str(value) if axis == "clip" else value
             for axis, value in (held or {}).items()

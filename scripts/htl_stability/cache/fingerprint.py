@@ -17,7 +17,9 @@ from htl_stability import HOMES
 PACKAGE = Path(__file__).resolve().parents[1]
 WORKFLOW = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
 """The folder of the Snakefile: inside an installed package, or else the checkout."""
-
+_PINNED = (sys.platform, platform.machine()) == ("linux", "x86_64")
+ENVS = WORKFLOW / "envs" / ("" if _PINNED else "direct")
+"""The pinned closures on linux-64, and elsewhere the direct pins that they were solved from."""
 LAUNCHER = "htl_stability.stages.launch"
 
 _IMPORT = re.compile(r"^ *(?:from ([\w.]+) )?import (\([^)]*\)|.*)", re.MULTILINE)
@@ -79,16 +81,11 @@ def code_digest(*modules: str) -> str:
     return digest({module: _read(module)[0] for module in import_closure([LAUNCHER, *modules])})
 
 
-def env_file(env: str) -> Path:
-    """The pinned closure on linux-64, and the direct pins it was solved from elsewhere."""
-    pinned = (sys.platform, platform.machine()) == ("linux", "x86_64")
-    return WORKFLOW / "envs" / ("" if pinned else "direct") / f"{env}.yaml"
-
-
 @cache
 def pins(env: str) -> dict[str, str]:
     """The `version=build` of each package in an environment file."""
-    return dict(re.findall(r"^\s*- *([\w.-]+) *=*(.*)$", env_file(env).read_text(), re.MULTILINE))
+    text = (ENVS / f"{env}.yaml").read_text(encoding="utf-8")
+    return dict(re.findall(r"^\s*- *([\w.-]+) *=*(.*)$", text, re.MULTILINE))
 
 
 @cache

@@ -1,67 +1,62 @@
 """A job: named by a digest of all that its result depends on, so an existing result is right."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin, get_type_hints
 
 from htl_stability.cache import fingerprint
 from htl_stability.errors import InputError
 
-ENVS = {
-    "populate": "data",
-    "simulate": "numerics",
-    "construct": "numerics",
-    "search": "numerics",
-    "measure": "tables",
-    "evaluate": "tables",
-    "tabulate": "tables",
-    "judge": "tables",
-    "draw": "figures",
-    "compose": "report",
-    "publish": "files",
-    "prune": "files",
-}
-"""Each stage, which is a module of `stages` and a rule, and its environment in envs/."""
+
+class Bundle(str):
+    """The path of a job's output. In another job's params, it makes that job an input."""
+
+    stage: str
+    key: str
 
 
 @dataclass
 class Job:
-    """Saved as KEY.json beside its output KEY.zip. A stage reads this, and never the config."""
+    """Saved as JSON for the launcher. A stage reads its params, and never the config."""
 
     stage: str
+    name: str
+    """What it is, in a few words that start its files' names."""
     key: str
+    """The digest, and for a block of replicates their range."""
     cache: str
     label: str
-    settings: dict[str, Any]
+    params: dict[str, Any]
+    """The fields of the stage's `Params`."""
     inputs: dict[str, list[str]]
+    """The bundles that it reads, by the stage that makes them."""
     modules: list[str]
     code: str
     versions: dict[str, str]
     """The installed packages that were assumed; empty under conda, which guarantees its pins."""
-    files: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str]
     """The user's files that it reads, with their digests."""
     threads: int = 1
     megabytes: float = 400
     seconds: float = 1
 
     @property
-    def output(self) -> str:
-        return f"{self.cache}/{self.stage}/{self.key}.zip"
+    def output(self) -> Bundle:
+        bundle = Bundle(f"{self.cache}/{self.stage}/{self.name}-{self.key}.zip")
+        bundle.stage, bundle.key = self.stage, self.key
+        return bundle
 
     @property
     def description(self) -> Path:
-        return Path(self.output).with_suffix(".json")
+        return Path(self.cache, "jobs", f"{self.name}-{self.key}.json")
 
     @classmethod
     def load(cls, path: str | Path) -> "Job":
-        return cls(**json.loads(Path(path).read_text()))
+        return cls(**json.loads(Path(path).read_bytes()))
 
     def dumps(self) -> bytes:
-        return json.dumps(vars(self), indent=1, sort_keys=True).encode()
-
-    def input(self, name: str) -> str:
-        return self.inputs[name][0]
+        return json.dumps(vars(self), indent=1).encode()
 
     def verify(self) -> None:
         """Refuse to put this job's name on a result made from anything else."""
@@ -71,3 +66,13 @@ class Job:
             changed.append("the code")
         if changed:
             raise InputError(f"{', '.join(changed)} changed after this run began. Run it again.")
+
+
+def restored(kind: Any, value: Any) -> Any:
+    """A dataclass from its JSON, with the dataclasses in its fields and lists."""
+    if get_origin(kind) is list:
+        return [restored(get_args(kind)[0], item) for item in value]
+    if isinstance(kind, type) and is_dataclass(kind):
+        hints = get_type_hints(kind)
+        return kind(**{f.name: restored(hints[f.name], value[f.name]) for f in fields(kind)})
+    return value

@@ -3,7 +3,7 @@
 import json
 import os
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -27,10 +27,11 @@ def atomic(path: Path, scratch: Path | None = None) -> Iterator[BinaryIO]:
         temporary.unlink(missing_ok=True)
 
 
-def write_bundle(path: Path, members: Members) -> None:
+def write_bundle(path: Path, members: Members, before_naming: Callable[[], None]) -> None:
     with atomic(path) as file, zipfile.ZipFile(file, "w") as bundle:
         for name, content in members:
             bundle.writestr(zipfile.ZipInfo(name), content)
+        before_naming()
 
 
 def read_members(path: str | Path, prefix: str = "") -> dict[str, bytes]:

@@ -1,37 +1,13 @@
-"""What each kind of figure needs, and the slice of its experiments that it shows."""
+"""A study's figures, and the slice of its experiments that each one shows."""
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
+from htl_stability.config.figure_kinds import FIGURES
 from htl_stability.config.model import Config, Experiment, Figure
 from htl_stability.config.populations import Variant
-from htl_stability.config.reading import nearest
-
-
-class Needs(NamedTuple):
-    least: int
-    most: int
-    """The number of experiments."""
-    fixed: tuple[str, ...]
-    """The axes of the grid that are held at one value."""
-    unclipped: bool = False
-
-
-KINDS = {
-    "against_m": Needs(1, 1, ("lambda", "clip", "setting")),
-    "against_lambda": Needs(1, 3, ("m", "clip", "setting")),
-    "against_source_risk": Needs(1, 1, ("m", "lambda", "clip")),
-    "correction_map": Needs(1, 1, ("clip", "setting")),
-    "transfer": Needs(1, 4, ("setting",)),
-    "overview": Needs(1, 1, ("clip",)),
-    "pointwise_error": Needs(1, 1, ("m", "setting"), unclipped=True),
-    "proof_steps": Needs(1, 1, ("m", "setting"), unclipped=True),
-    "truncation": Needs(2, 2, ("m", "setting"), unclipped=True),
-    "coverage": Needs(1, 1, ("m", "lambda", "clip", "setting")),
-    "defect": Needs(1, 1, ("m", "lambda", "clip", "setting")),
-    "uniform_stability": Needs(1, 1, ("lambda", "clip", "setting")),
-}
+from htl_stability.errors import nearest
 
 
 def all_figures(config: Config) -> dict[str, Figure]:
@@ -70,13 +46,13 @@ def selection(figure: Figure, experiment: Experiment) -> dict[str, Any]:
     """The value of each fixed axis: as chosen, or else the first clip or a grid's middle."""
     values = {}
     for axis, (chosen, grid) in _axes(figure, experiment).items():
-        if axis in KINDS[figure.kind].fixed:
+        if axis in FIGURES[figure.kind].fixed:
             values[axis] = chosen or grid[0 if axis == "clip" else len(grid) // 2]
     return values
 
 
 def figure_problems(name: str, figure: Figure, config: Config) -> Iterator[str]:
-    needs, place = KINDS[figure.kind], f"figures.{name}"
+    needs, place = FIGURES[figure.kind], f"figures.{name}"
     if not needs.least <= len(set(figure.experiments)) == len(figure.experiments) <= needs.most:
         count = f"{needs.least}" if needs.least == needs.most else f"{needs.least} to {needs.most}"
         yield f"{place}.experiments: {figure.kind} takes {count}, each named once"

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
+from htl_stability.config.figure_kinds import FIGURES
 from htl_stability.config.populations import PopulationConfig
 from htl_stability.config.values import (
     Clip,
@@ -33,6 +34,7 @@ EmptyIsFine = BeforeValidator(lambda value: {} if value is None else value)
 
 class Experiment(Section):
     population: PopulationConfig
+    title: Annotated[Text, Field(max_length=80)] | None = None
     m: Grid[SampleSize] = [20, 50, 100]
     lambdas: Grid[Lambda] = Field([1e-4, 1e-3, 1e-2, 0.1, 1.0], alias="lambda")
     clip: Annotated[Grid[Clip], Field(max_length=10)] = ["auto", "none"]
@@ -57,24 +59,8 @@ class Style(FigureStyle):
     formats: Several[Keyword[Literal["pdf", "png", "svg"]]] = []
 
 
-FigureKind = Literal[
-    "against_m",
-    "against_lambda",
-    "against_source_risk",
-    "correction_map",
-    "transfer",
-    "overview",
-    "pointwise_error",
-    "proof_steps",
-    "truncation",
-    "coverage",
-    "defect",
-    "uniform_stability",
-]
-
-
 class Figure(Section):
-    kind: Keyword[FigureKind]
+    kind: Keyword[Literal[tuple(FIGURES)]]  # type: ignore[valid-type]
     experiments: Several[Name] = []
     m: SampleSize | None = None
     lam: Lambda | None = Field(None, alias="lambda")

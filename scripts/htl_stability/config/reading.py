@@ -1,6 +1,5 @@
 """Check a config, and say in the user's terms what is wrong with it."""
 
-import difflib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from htl_stability.config.model import Config, schema
-from htl_stability.errors import InputError
+from htl_stability.errors import InputError, nearest
 
 
 def refuse(problems: Iterable[str]) -> None:
@@ -19,12 +18,6 @@ def refuse(problems: Iterable[str]) -> None:
         raise InputError(
             "\n".join(["The config cannot be used:", *(f"  {p}" for p in listed[:20])])
         )
-
-
-def nearest(word: object, known: Iterable[str]) -> str:
-    """A suggestion to append to a message, or nothing."""
-    close = difflib.get_close_matches(str(word).lower(), list(known), n=1)
-    return f" (did you mean {close[0]}?)" if close else ""
 
 
 def _silent_slips(node: yaml.Node | None, path: tuple[str, ...]) -> Iterator[tuple[int, str]]:

@@ -1,19 +1,25 @@
-"""From a population's settings to the population."""
+"""From a population's keys in the config to the population."""
 
 from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
+from htl_stability.populations import synthetic
 from htl_stability.populations.dataset import Dataset
 from htl_stability.populations.population import Population
 
 
-def load_population(module: str, settings: Mapping[str, Any]) -> tuple[Population, Dataset]:
-    """Call the function of `module` that is named for the population's kind."""
-    home = import_module(module)
-    given = {key: value for key, value in settings.items() if value is not None}
+def load_population(module: str, options: Mapping[str, Any]) -> tuple[Population, Dataset]:
+    """Build the population with the module that the config's model names."""
+    given = {key: value for key, value in options.items() if value is not None}
     kind, use_source = given.pop("kind"), given.pop("use_source", True)
-    data = home.load_table(given) if kind == "table" else getattr(home, kind)(**given)
+    if module.startswith(synthetic.__name__):
+        made = synthetic.synthetic(kind)(**given)
+        data = Dataset(**made.build()._asdict(), description=made.description)
+    elif kind == "table":
+        data = import_module(module).load_table(given)
+    else:
+        data = getattr(import_module(module), kind)(**given)
     return Population(data.x, data.y, data.source if use_source else None, data.weights), data
 
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from htl_stability.engine import fields
 from htl_stability.estimates.confidence import Z95
-from htl_stability.populations.population import Population
 from htl_stability.records import Record
 
 MEASURED = ("risk", "train_risk", "loo_risk", "shift", "gamma", "moment", "defect")
@@ -127,23 +126,4 @@ def tails(record: Record, deltas: Sequence[float], probabilities: np.ndarray | N
         name + suffix: quantiles
         for name, values in sizes.items()
         for suffix, quantiles in upper_quantiles(values, deltas, probabilities).items()
-    }
-
-
-def flattened(columns: dict[str, object]) -> Record:
-    """Broadcast the columns against each other, as a table."""
-    arrays = np.broadcast_arrays(*map(np.asarray, columns.values()))
-    return {name: array.ravel() for name, array in zip(columns, arrays, strict=True)}
-
-
-def cell_keys(
-    population: Population, m: int, lambdas: np.ndarray, clips: np.ndarray
-) -> dict[str, object]:
-    """The columns that make a `Setting`, ready to broadcast to (lambdas, clips)."""
-    return {
-        "m": m,
-        "lambda": lambdas[:, None],
-        "clip": clips,
-        "source_risk": population.source_risk,
-        "residual_bound": population.residual_bound,
     }

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from htl_stability import limits
 from htl_stability.config.figures import all_figures, figure_problems, variants
 from htl_stability.config.model import Config
-from htl_stability.config.populations import TiedToLambda
 from htl_stability.plan.cost import Cell
 
 
@@ -25,10 +24,10 @@ def study_problems(config: Config) -> Iterator[str]:
         )
         return
     for name, experiment in config.experiments.items():
-        if isinstance(experiment.population, TiedToLambda) and experiment.lambdas[-1] > 1:
+        if experiment.population.tied_to_lambda and experiment.lambdas[-1] > 1:
             yield f"experiments.{name}.lambda: {experiment.population.kind} needs λ ≤ 1"
         if any(
-            variant.settings.get("dimension", 1) > limits.FEATURES
+            variant.options.get("dimension", 1) > limits.FEATURES
             for variant in variants(experiment)
         ):
             yield f"experiments.{name}.lambda: 1/λ is past the {limits.FEATURES:,} features allowed"

@@ -2,22 +2,40 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from htl_stability import limits
 from htl_stability.cache import fingerprint
-from htl_stability.cache.job import ENVS, Job
+from htl_stability.cache.job import Bundle, Job
 from htl_stability.errors import InputError
 
 
+def _plain(value: Any, bundles: list[Bundle], *, for_digest: bool) -> Any:
+    """Params as JSON values, with the bundles that they mention added to `bundles`."""
+    if isinstance(value, Bundle):
+        bundles.append(value)
+        return value.key if for_digest else value
+    if hasattr(value, "__dataclass_fields__"):
+        names = (f.name for f in fields(value) if f.compare or not for_digest)
+        value = {name: getattr(value, name) for name in names}
+    if isinstance(value, dict):
+        return {k: _plain(v, bundles, for_digest=for_digest) for k, v in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item, bundles, for_digest=for_digest) for item in value]
+    return value
+
+
 class Planner:
-    """Collects jobs by their output. Equal work asked for twice is one job."""
+    """Collects jobs by their key. Equal work asked for twice is one job."""
 
     def __init__(self, results: str, conda: bool) -> None:
         self.results, self.cache, self.conda = results, f"{results}/.cache", conda
         self.jobs: dict[str, Job] = {}
-        self._environments: dict[str, str] = {}
+        self.environments: dict[str, str] = {}
+        """The digest of each environment that a job runs in."""
         self._files: dict[str, str] = {}
 
     def file(self, path: str, key: str) -> dict[str, str]:
@@ -26,67 +44,71 @@ class Planner:
             if not Path(path).is_file():
                 raise InputError(f"{key}: there is no file {path} (looked from {Path.cwd()})")
             if Path(path).stat().st_size > limits.FILE_BYTES:
-                raise InputError(
-                    f"{key}: {path} is over the limit of {limits.FILE_BYTES / 1e9:.0f} GB"
-                )
+                raise InputError(f"{key}: {path} is over the limit of {limits.FILE_BYTES:,} bytes")
             self._files[path] = fingerprint.file_digest(path)
         return {path: self._files[path]}
 
     def describe(
         self,
-        stage: str,
+        params: Any,
+        name: str,
         label: str,
-        settings: dict[str, Any],
         *,
-        inputs: dict[str, list[Job]] | None = None,
         modules: Sequence[str] = (),
         files: dict[str, str] | None = None,
-        identity: Any = None,
         **resources: Any,
     ) -> Job:
-        """A job keyed by its code, environment, files, settings and inputs.
+        """The job that runs a stage on its `Params`, without adding it to the study.
 
-        `identity` stands for the last two where they hold something that cannot affect the result.
+        Its key is a digest of the params, the stage's code and environment, and the content of
+        the user's `files`. `modules` are any that the stage imports by name when it runs.
         """
-        env, files = ENVS[stage], files or {}
-        versions = fingerprint.versions(env, self.conda)
-        if env not in self._environments:
-            self._environments[env] = fingerprint.digest(
-                self.conda, fingerprint.pins(env), versions
-            )
+        stage, files = params.__module__.rpartition(".")[2], files or {}
+        versions = fingerprint.versions(params.env, self.conda)
+        if params.env not in self.environments:
+            pins = fingerprint.pins(params.env)
+            self.environments[params.env] = fingerprint.digest(self.conda, pins, versions)
         modules = [f"htl_stability.stages.{stage}", *modules]
-        code = fingerprint.code_digest(*modules)
-        needed = {name: [job.output for job in jobs] for name, jobs in (inputs or {}).items()}
-        keys = {name: [job.key for job in jobs] for name, jobs in (inputs or {}).items()}
-        what = [settings, keys] if identity is None else identity
-        key = fingerprint.digest(code, self._environments[env], list(files.values()), what)
+        code, meaning = fingerprint.code_digest(*modules), _plain(params, [], for_digest=True)
+        key = fingerprint.digest(code, self.environments[params.env], [*files.values()], meaning)
+        bundles: list[Bundle] = []
+        values = _plain(params, bundles, for_digest=False)
+        inputs: dict[str, list[str]] = {}
+        for bundle in dict.fromkeys(bundles):
+            inputs.setdefault(bundle.stage, []).append(bundle)
         checked = {} if self.conda else versions
-        return Job(
-            stage,
-            key,
-            self.cache,
-            label,
-            settings,
-            needed,
-            modules,
-            code,
-            checked,
-            files,
-            **resources,
-        )
+        given = stage, name, key, self.cache, label, values, inputs, modules, code, checked, files
+        return Job(*given, **resources)
 
     def add(self, job: Job) -> Job:
-        return self.jobs.setdefault(job.output, job)
+        """Finished work keeps the name that it has, so renaming an experiment reruns nothing."""
+        if job.key not in self.jobs:
+            found = self._on_disk.get(job.key.partition("-")[0], {})
+            self.jobs[job.key] = replace(job, name=found.get(job.key, job.name))
+            if len(self.jobs) > limits.JOBS:
+                raise InputError(f"The study needs over {limits.JOBS:,} jobs: make it smaller.")
+        return self.jobs[job.key]
 
-    def job(self, stage: str, label: str, settings: dict[str, Any], **options: Any) -> Job:
-        return self.add(self.describe(stage, label, settings, **options))
+    def job(self, params: Any, name: str, label: str, **options: Any) -> Job:
+        return self.add(self.describe(params, name, label, **options))
 
-    def finished_blocks(self) -> dict[str, list[range]]:
-        """The replicates on disk for each simulated cell."""
-        found: dict[str, list[range]] = {}
-        for path in Path(self.cache, "simulate").glob("*.zip"):
-            if match := re.fullmatch(r"(\w+)-(\d+)-(\d+)", path.stem):
-                found.setdefault(match[1], []).append(range(int(match[2]), int(match[3])))
+    def block(self, whole: Job, replicates: range, seconds: float) -> Job:
+        """The job that computes a range of the replicates that `whole` describes."""
+        first, last = replicates.start, replicates.stop
+        key, params = f"{whole.key}-{first}-{last}", whole.params | {"first": first, "last": last}
+        label = f"{whole.label}, replicates {first + 1} to {last}"
+        return self.add(replace(whole, key=key, label=label, params=params, seconds=seconds))
+
+    def finished_blocks(self, whole: Job) -> list[range]:
+        return [range(*map(int, key.split("-")[1:])) for key in self._on_disk.get(whole.key, {})]
+
+    @cached_property
+    def _on_disk(self) -> dict[str, dict[str, str]]:
+        """For each digest in the cache, the keys of its bundles and their names."""
+        found: dict[str, dict[str, str]] = {}
+        for path in sorted(Path(self.cache).glob("*/*.zip")):
+            if match := re.fullmatch(r"(.+)-(([0-9a-f]{20})(?:-\d+-\d+)?)", path.stem):
+                found.setdefault(match[3], {})[match[2]] = match[1]
         return found
 
 

@@ -2,162 +2,140 @@
 
 import atexit
 import fcntl
-import json
-import math
 import os
 import re
 import sys
-import tempfile
-from collections.abc import Callable, Iterable
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
-from snakemake.io import ancient
-
-from htl_stability.cache import fingerprint
-from htl_stability.cache.job import ENVS, Job
+from htl_stability.cache.job import Job
 from htl_stability.cache.ledger import is_current, read_ledger
 from htl_stability.cache.storage import atomic, read_json
 from htl_stability.config.reading import read_config
-from htl_stability.errors import InputError
-from htl_stability.plan.study import plan_study
+from htl_stability.errors import InputError, nearest
+from htl_stability.plan.directives import Directives, uses_conda
+from htl_stability.plan.params import prune, publish
+from htl_stability.plan.report import formats
+from htl_stability.plan.study import FILES, plan_study
 
 HANDOVER = "HTL_STABILITY_RUN"
 """The variable that tells cluster jobs which run they belong to."""
-SHORT_SECONDS = 30
-Directive = Callable[..., Any]
-"""A function of a rule's wildcards. Where one is made from a `key`, the wildcards fill that in."""
 
 
-def _uses_conda(workflow: Any) -> bool:
-    return any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
-
-
-class Run:
+class Plan:
     """A cluster job's view: it knows only the job files that the main process wrote."""
 
     def __init__(self, workflow: Any, results: str) -> None:
-        self.workflow, self.conda = workflow, _uses_conda(workflow)
-        self.results, self.cache = results, f"{results}/.cache"
+        self.workflow, self.results, self.cache = workflow, results, f"{results}/.cache"
         self.formats: list[str] = []
-        self.figures: list[str] = []
-        self.products: dict[str, Job] = {}
-        self.stale: set[str] = set()
+        self.published: list[str] = []
+        self.job = Directives(workflow, self._job)
+        """For the rules whose files are named {name}-{digest}."""
+        self.pruning = Directives(workflow, lambda _: self._pruning())
 
-    def job(self, stage: str, key: str) -> Job:
-        return Job.load(self.path(stage, "json", key))
+    def files(self, product: str) -> list[str]:
+        return [f"{self.results}/{name}" for name in FILES[product]]
 
-    def path(self, stage: str, ending: str, key: str = "{key}") -> str:
-        return f"{self.cache}/{stage}/{key}.{ending}"
+    def publishing(self, product: str, wanted: str = "") -> Directives:
+        """For a rule that publishes a product. The wildcards fill in both arguments."""
+        return Directives(
+            self.workflow, lambda w: self._publishing(product.format(**w), wanted.format(**w))
+        )
 
-    def env(self, stage: str) -> str:
-        return str(fingerprint.env_file(ENVS[stage]))
+    def _job(self, wildcards: Any) -> Job:
+        return Job.load(Path(self.cache, "jobs", f"{wildcards.name}-{_key(wildcards)}.json"))
 
-    def _finder(self, stage: str, key: str = "{key}") -> Callable[[Any], Job]:
-        return lambda wildcards: self.job(stage, key.format(**wildcards))
+    def _only_in_main(self, *_: Any) -> Any:
+        raise NotImplementedError("only the main process publishes and prunes")
 
-    def inputs(self, stage: str) -> Directive:
-        job = self._finder(stage)
-        return lambda w: self._dateless(p for paths in job(w).inputs.values() for p in paths)
-
-    def _dateless(self, bundles: Iterable[str]) -> list[str]:
-        """Have Snakemake ignore the dates of bundles, as their names say all.
-
-        Not when a job is forced: Snakemake would then skip all that lies beyond a dateless input,
-        stale results included, and report success.
-        """
-        settings, distinct = self.workflow.dag_settings, list(dict.fromkeys(bundles))
-        forcing = settings.forcerun or settings.force_incomplete
-        return distinct if forcing else [ancient(bundle) for bundle in distinct]
-
-    def params(self, stage: str, key: str = "{key}") -> dict[str, Directive]:
-        job = self._finder(stage, key)
-        # Under conda, -I hides the host's PYTHONPATH and user site-packages.
-        python = ["python", "-I"] if self.conda else [sys.executable, "-P"]
-        launcher = [*python, str(fingerprint.PACKAGE / "stages" / "launch.py")]
-        return {
-            "command": lambda w: [*launcher, str(job(w).description)],
-            "label": lambda w: job(w).label,
-        }
-
-    def threads(self, stage: str) -> Directive:
-        job = self._finder(stage)
-        return lambda w: job(w).threads
-
-    def resources(self, stage: str, key: str = "{key}") -> dict[str, Directive]:
-        """Four times the estimated minutes. Time and memory double at each retry."""
-        job = self._finder(stage, key)
-        return {
-            "mem_mb": lambda w, attempt: math.ceil(job(w).megabytes) * 2 ** (attempt - 1),
-            "runtime": lambda w, attempt: math.ceil(0.5 + job(w).seconds / 15) * 2 ** (attempt - 1),
-        }
-
-    def longest_first(self, stage: str) -> Directive:
-        """A priority below the quick steps', and so that no core is left with a long last job."""
-        job = self._finder(stage)
-        return lambda w: -1 / job(w).seconds
-
-    def pack(self, stage: str) -> Directive:
-        """Short jobs form a group, which the SLURM profile submits many at a time."""
-        job = self._finder(stage)
-        return lambda w: "short" if job(w).seconds < SHORT_SECONDS else None
-
-    def bundle(self, product: str) -> Directive:
-        return lambda w: self._dateless([self.products[product.format(**w)].output])
-
-    def outdated(self, product: str) -> Directive:
-        """For a stale product, an input newer than its files: Snakemake itself goes by dates."""
-        return lambda w: [self._newer_file.name] if product.format(**w) in self.stale else []
-
-    @cached_property
-    def _newer_file(self) -> IO[bytes]:
-        results = Path(self.results)
-        shown = [*results.glob("*.*"), *results.glob("tables/*"), *results.glob("figures/*")]
-        later = max((path.stat().st_mtime for path in shown if path.is_file()), default=0) + 0.01
-        file = tempfile.NamedTemporaryFile(suffix=".out-of-date")  # noqa: SIM115
-        os.utime(file.name, (later, later))
-        return file
-
-    def caption(self, wildcards: Any) -> str:
-        """A figure's caption as reStructuredText, for `snakemake --report`."""
-        product = f"figure-{wildcards.name}"
-        if product in self.stale or not Path(self.products[product].output).exists():
-            return "This figure may be out of date: run the workflow again."
-        caption = read_json(self.products[product].output, "about")["caption"]
-        return re.sub(r"([\\*`_|:\[])", r"\\\1", " ".join(caption.split()))
+    _publishing: Callable[..., Job] = _only_in_main
+    _pruning: Callable[..., Job] = _only_in_main
+    caption: Callable[..., str] = _only_in_main
 
 
-class MainRun(Run):
+def _key(wildcards: Any) -> str:
+    return "-".join(filter(None, map(wildcards.get, ("digest", "first", "last"))))
+
+
+class MainPlan(Plan):
     """The main process: it plans the study from the config."""
 
     def __init__(self, workflow: Any, values: dict[str, Any]) -> None:
         files = [Path(file) for file in workflow.configfiles]
-        study = plan_study(read_config(values, files), files, _uses_conda(workflow))
-        super().__init__(workflow, study.results)
-        self.jobs, self.products, self.formats = study.jobs, study.products, study.formats
-        self.figures = [p.removeprefix("figure-") for p in self.products if p.startswith("figure-")]
+        # As a module, the files are those of the workflow that uses this one.
+        config = read_config(values, files if workflow.modifier.is_main_snakefile() else [])
+        study = plan_study(config, uses_conda(workflow))
+        super().__init__(workflow, study.planner.results)
+        self.planner, self.products, self.formats = study.planner, study.products, formats(config)
+        self.published = [f"{self.results}/{f}" for p in self.products.values() for f in p.files]
+        read = [*files, *(Path(path) for job in self.planner.jobs.values() for path in job.files)]
+        self._in_use = sorted({str(path.resolve()) for path in read})
         self._ledger = read_ledger(Path(self.results))
-        self.stale = {p for p in self.products if not self._is_current(p, self._ledger)}
+        self._stale = {p for p in self.products if not self._is_current(p, self._ledger)}
+        self._begun = False
+        os.environ[HANDOVER] = f"{os.urandom(8).hex()}:{self.results}"
+        workflow.register_envvars(HANDOVER)
 
     def _is_current(self, product: str, ledger: dict[str, Any]) -> bool:
-        return is_current(Path(self.results), ledger.get(product), self.products[product].key)
+        return is_current(Path(self.results), ledger.get(product), self.products[product].job.key)
 
-    def job(self, stage: str, key: str) -> Job:
-        return self.jobs[self.path(stage, "zip", key)]
+    def _job(self, wildcards: Any) -> Job:
+        self._begin()
+        return self.planner.jobs[_key(wildcards)]
 
-    def begin(self) -> None:
-        """Take the folder's lock, which ends with this process, and write out the jobs."""
+    def _housekeeping(self, key: str, params: Callable[[], Any]) -> Job:
+        """A job that leaves no bundle, and so has a plain name in the place of a digest."""
+        self._begin()
+        if key not in self.planner.jobs:
+            job = self.planner.describe(params(), "results", key.replace("-", " ", 1))
+            self.planner.add(replace(job, key=key))
+        return self.planner.jobs[key]
+
+    def _publishing(self, product: str, wanted: str) -> Job:
+        if product not in self.products:
+            kind, _, name = product.partition("-")
+            known = [p.removeprefix(f"{kind}-") for p in self.products if p.startswith(kind)]
+            sys.exit(f"This study has no {kind} called {name}{nearest(name, known)}.")
+        job, files = self.products[product]
+        if product in self._stale:  # Snakemake itself would go by the files' dates
+            self.workflow.dag.forcefiles |= {f"{self.results}/{f}" for f in (*files, wanted)}
+
+        def params() -> publish.Params:
+            origins = {name: each.job.key for name, each in self.products.items()}
+            return publish.Params(self.results, product, job.output, origins, self._in_use, wanted)
+
+        return self._housekeeping("-".join(["publish", product, *wanted.split("/")[1:]]), params)
+
+    def _pruning(self) -> Job:
+        return self._housekeeping("prune", lambda: prune.Params(self.cache, [*self.planner.jobs]))
+
+    def caption(self, wildcards: Any) -> str:
+        """A figure's caption as reStructuredText, for `snakemake --report`."""
+        product = f"figure-{wildcards.name}"
+        bundle = self.products[product].job.output
+        if product in self._stale or not Path(bundle).exists():
+            return "This figure may be out of date: run the workflow again."
+        caption = read_json(bundle, "about")["caption"]
+        return re.sub(r"([\\*`_|:\[])", r"\\\1", " ".join(caption.split()))
+
+    def _begin(self) -> None:
+        """As Snakemake schedules its first job, take the folder's lock and write out the jobs.
+
+        This is no `onstart` hook, since Snakemake skips those in a module and under --no-hooks.
+        """
+        if self._begun or self.workflow.scheduler is None or self.workflow.dryrun:
+            return
+        self._begun = True
         try:
             Path(self.cache).mkdir(parents=True, exist_ok=True)
             self._lock = Path(self.cache, "lock").open("a")  # noqa: SIM115
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             if read_ledger(Path(self.results)) != self._ledger:
                 sys.exit(f"Another run has just changed {self.results}/. Run the command again.")
-            token = os.urandom(8).hex()
-            os.environ[HANDOVER] = json.dumps([self.results, token])
-            Path(self.cache, "run").write_text(token)
-            for job in self.jobs.values():
+            Path(self.cache, "run").write_text(os.environ[HANDOVER], encoding="utf-8")
+            for job in self.planner.jobs.values():
                 path, text = job.description, job.dumps()
                 if not path.exists() or path.read_bytes() != text:
                     with atomic(path) as file:
@@ -166,23 +144,23 @@ class MainRun(Run):
             sys.exit(f"Another run is already working in {self.results}/. Wait for it, or stop it.")
         except OSError as error:
             sys.exit(f"Cannot write to {self.results}/: {error}")
+        atexit.register(self._end)
 
-    def end(self) -> None:
+    def _end(self) -> None:
         """Have the terminal's last lines say where the results are."""
         if self._is_current("report", read_ledger(Path(self.results))):
             places = ", ".join(f"{self.results}/{name}" for name in ("figures", "tables"))
-            message = f"Results: {places}\nStart with {self.results}/report.html"
-            atexit.register(print, message, file=sys.stderr)
+            print(f"Results: {places}\nStart with {self.results}/report.html", file=sys.stderr)
 
 
-def start(workflow: Any, values: dict[str, Any]) -> Run:
-    """The run for Snakemake's `workflow` and `config`. Bad input ends the process."""
+def start(workflow: Any, values: dict[str, Any]) -> Plan:
+    """The plan for Snakemake's `workflow` and `config`. Bad input ends the process."""
     if not workflow.is_main_process:
-        results, token = json.loads(os.environ[HANDOVER])
-        if Path(results, ".cache", "run").read_text() != token:
+        results = os.environ[HANDOVER].partition(":")[2]
+        if Path(results, ".cache", "run").read_text(encoding="utf-8") != os.environ[HANDOVER]:
             sys.exit("A later run has taken over this job's work.")
-        return Run(workflow, results)
+        return Plan(workflow, results)
     try:
-        return MainRun(workflow, values)
+        return MainPlan(workflow, values)
     except InputError as error:
         sys.exit(str(error))

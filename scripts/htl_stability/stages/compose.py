@@ -2,7 +2,6 @@
 
 import base64
 import json
-from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -10,8 +9,8 @@ import pandas as pd
 
 from htl_stability.cache.arrays import read_arrays
 from htl_stability.cache.evaluated import Evaluated
-from htl_stability.cache.job import Job
 from htl_stability.cache.storage import Members, read_json, read_members
+from htl_stability.plan.params.compose import Params
 from htl_stability.report import advice, findings, manuscript
 from htl_stability.report.formats import estimate, number
 
@@ -22,15 +21,15 @@ def _figure(bundle: str) -> dict[str, Any]:
     return about | {"picture": base64.b64encode(picture).decode()}
 
 
-def run(job: Job) -> Members:
-    provenance = job.settings["provenance"]
-    experiments = list(map(Evaluated, job.settings["experiments"], job.inputs["evaluated"]))
-    claims = pd.DataFrame(read_arrays(job.input("claims"), "claims"))
-    figures = [_figure(bundle) for bundle in job.inputs["figures"]]
+def run(p: Params, threads: int) -> Members:
+    provenance = p.provenance
+    experiments = [Evaluated(e.name, e.evaluated, title=e.title) for e in p.experiments]
+    claims = pd.DataFrame(read_arrays(p.claims, "claims"))
+    figures = [_figure(bundle) for bundle in p.figures]
     headline = findings.headline(experiments, claims) | {"seed": str(provenance["config"]["seed"])}
     verdicts = claims.to_dict("records")
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(job.settings["template"]).parent),
+        loader=jinja2.FileSystemLoader(p.templates),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

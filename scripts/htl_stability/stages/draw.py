@@ -6,8 +6,8 @@ import io
 import matplotlib.style
 
 from htl_stability.cache.evaluated import Evaluated
-from htl_stability.cache.job import Job
 from htl_stability.cache.storage import Members, json_member
+from htl_stability.plan.params.draw import Params
 from htl_stability.report.figures.canvas import Canvas
 from htl_stability.report.figures.content import Sources, conditions
 from htl_stability.report.figures.style import rc
@@ -16,29 +16,29 @@ from htl_stability.report.formats import csv_bytes
 UNDATED = {"pdf": {"CreationDate": None}, "png": {"Software": None}, "svg": {"Date": None}}
 
 
-def run(job: Job) -> Members:
-    s, kind = job.settings, importlib.import_module(job.modules[1])
+def run(p: Params, threads: int) -> Members:
+    kind = importlib.import_module(f"htl_stability.report.figures.{p.kind}")
     experiments = [
-        Evaluated(name, bundle, held)
-        for (name, held), bundle in zip(s["held"], job.inputs["evaluated"], strict=True)
+        Evaluated(each.name, each.evaluated, held, each.title)
+        for each, held in zip(p.experiments, p.held, strict=True)
     ]
-    table = kind.tabulate(Sources(experiments, next(iter(job.inputs.get("constructed", [])), None)))
-    yield f"files/figures/{s['name']}.csv", csv_bytes(table)
+    table = kind.tabulate(Sources(experiments, p.constructed))
+    yield f"files/figures/{p.name}.csv", csv_bytes(table)
 
-    style = dict(s["style"])
+    style = dict(p.style)
     dpi = style.pop("dpi")
     with matplotlib.style.context(["default", rc(style["font_size"])]):
         figure = kind.draw(table, Canvas(**style))
-        for ending in s["formats"]:
+        for ending in p.formats:
             buffer = io.BytesIO()
             figure.savefig(buffer, format=ending, dpi=dpi, metadata=UNDATED[ending])
             figure.set_layout_engine(None)  # one layout for all formats
-            yield f"files/figures/{s['name']}.{ending}", buffer.getvalue()
+            yield f"files/figures/{p.name}.{ending}", buffer.getvalue()
 
     title, text, numbers, rows = kind.caption(table).filled()
-    sentences = [text, *map(conditions, experiments), s["note"]]
+    sentences = [text, *map(conditions, experiments), p.note]
     about = {
-        "name": s["name"],
+        "name": p.name,
         "title": title,
         "table": rows,
         "caption": " ".join(filter(None, sentences)),

@@ -4,17 +4,17 @@ import pandas as pd
 
 from htl_stability import bounds
 from htl_stability.cache.arrays import array_members, read_arrays
-from htl_stability.cache.job import Job
 from htl_stability.cache.storage import Members, json_member, read_json
 from htl_stability.conjectures import load_conjectures
 from htl_stability.estimates.slopes import fit_slopes
+from htl_stability.plan.params.evaluate import Params
 from htl_stability.theory.names import THEORIES
 from htl_stability.theory.rates import RATES
 from htl_stability.theory.setting import Setting
 
 
-def run(job: Job) -> Members:
-    measured = job.input("measured")
+def run(p: Params, threads: int) -> Members:
+    measured = p.measured
     cells, extra = read_arrays(measured, "cells"), read_arrays(measured, "extra")
     s, delta = Setting.of(cells), cells["delta"]
     bounded = {name: bound(s) for name, bound in bounds.BOUNDS.items()}
@@ -22,7 +22,7 @@ def run(job: Job) -> Members:
         bounded[f"radius_{theory}"] = bounds.chebyshev_radius(bounded[f"moment_{theory}"], delta)
     bounded |= {"eta": bounds.eta(s, delta), "radius_lecture": bounds.lecture_radius(s, delta)}
     rates = {f"rate_{name}": rate(s) for name, rate in RATES.items()}
-    own = load_conjectures(job.settings["conjectures"])
+    own = load_conjectures(p.conjectures)
     bounded |= {each.column: each(s) for each in own if not each.rate}
     rates |= {f"rate_{each.column}": each(s) for each in own if each.rate}
 
@@ -35,5 +35,6 @@ def run(job: Job) -> Members:
     yield json_member("about", about)
     yield from array_members("cells", table)
     yield from array_members("slopes", fit_slopes(table, about["swept"], extra))
-    yield from array_members("transfer", read_arrays(measured, "transfer"))
+    transfer = [row for bundle in p.compared for row in read_json(bundle, "transfer")]
+    yield from array_members("transfer", pd.DataFrame(transfer))
     yield from array_members("extra", {k: v for k, v in extra.items() if "jackknife" not in k})

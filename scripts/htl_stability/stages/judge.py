@@ -9,9 +9,9 @@ import pandas as pd
 
 from htl_stability.cache.arrays import array_members, read_arrays
 from htl_stability.cache.evaluated import Evaluated
-from htl_stability.cache.job import Job
 from htl_stability.cache.storage import Members, read_json
 from htl_stability.conjectures import load_conjectures
+from htl_stability.plan.params.judge import Params
 from htl_stability.report.formats import csv_bytes
 from htl_stability.trial import verdicts
 from htl_stability.trial.checks import Cells, Claim
@@ -25,17 +25,17 @@ COLUMNS = [
 SUFFIX = {"any": "", "usual": "_usual"}
 
 
-def _study_cells(job: Job) -> Cells:
-    experiments = map(Evaluated, job.settings["experiments"], job.inputs["evaluated"])
+def _study_cells(p: Params) -> Cells:
+    experiments = (Evaluated(each.name, each.evaluated) for each in p.experiments)
     table = pd.concat([experiment.cells for experiment in experiments])
     table["name"] = (table["experiment"] + " " + table["setting"]).str.strip()
     return {name: table[name].to_numpy() for name in table}
 
 
-def _best_found(job: Job) -> dict[tuple[str, str], dict[str, Any]]:
+def _best_found(p: Params) -> dict[tuple[str, str], dict[str, Any]]:
     """The best witness over the searches at each m, with the cases of them all."""
     grouped: dict[tuple[str, str], list[dict[str, Any]]] = {}
-    for bundle in job.inputs["searches"]:
+    for bundle in p.searches:
         for found in read_json(bundle, "found"):
             grouped.setdefault((found["id"], found["regime"]), []).append(found)
     return {
@@ -45,16 +45,12 @@ def _best_found(job: Job) -> dict[tuple[str, str], dict[str, Any]]:
     }
 
 
-def _witness_files(name: str, found: dict[str, Any], settings: dict[str, Any]) -> Members:
-    results, clip = settings["results"], "none" if math.isinf(found["clip"]) else found["clip"]
+def _witness_files(name: str, found: dict[str, Any], p: Params) -> Members:
+    results, clip = p.results, "none" if math.isinf(found["clip"]) else found["clip"]
     table = pd.DataFrame(found["x"], columns=["x1", "x2"]).assign(
         y=found["y"], weight=found["weight"]
     )
-    own = (
-        f"conjectures: {json.dumps(settings['conjectures'])}\n"
-        if name.startswith("conjecture")
-        else ""
-    )
+    own = f"conjectures: {json.dumps(p.conjectures)}\n" if name.startswith("conjecture") else ""
     config = f"""\
 # The search's best case against {found["id"]}: measured/bound = {found["ratio"]!r}.
 # Rerun it from the study's working folder, with --configfile {results}/witnesses/{name}.yaml
@@ -87,10 +83,10 @@ def _paths_table(claims: Sequence[Claim], paths: Cells) -> pd.DataFrame:
     )
 
 
-def run(job: Job) -> Members:
-    claims = [*CLAIMS, *(each.claim() for each in load_conjectures(job.settings["conjectures"]))]
-    cells, best = _study_cells(job), _best_found(job)
-    paths = read_arrays(job.input("constructed"), "paths")
+def run(p: Params, threads: int) -> Members:
+    claims = [*CLAIMS, *(each.claim() for each in load_conjectures(p.conjectures))]
+    cells, best = _study_cells(p), _best_found(p)
+    paths = read_arrays(p.constructed, "paths")
     level = verdicts.FALSE_ALARM / (len(cells["m"]) * sum(len(claim.checks) for claim in claims))
     rows = []
     for claim in claims:
@@ -100,7 +96,7 @@ def run(job: Job) -> Members:
         extra = {}
         for regime, suffix in SUFFIX.items():
             if found := best.get((claim.id, regime)):
-                yield from _witness_files(claim.id + suffix, found, job.settings)
+                yield from _witness_files(claim.id + suffix, found, p)
                 extra[f"search_ratio{suffix}"] = found["ratio"]
                 extra[f"witness_config{suffix}"] = f"witnesses/{claim.id}{suffix}.yaml"
         if found := best.get((claim.id, "any")):

@@ -24,19 +24,22 @@ def main() -> None:
     sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules[spec.name])
 
-    from htl_stability.cache.job import Job
+    from htl_stability.cache.job import Job, restored
     from htl_stability.cache.storage import write_bundle
     from htl_stability.errors import InputError
 
     job = Job.load(sys.argv[1])
-    job.threads = int(sys.argv[2])
-    stage, *_ = [importlib.import_module(module) for module in job.modules]
+    for module in job.modules:
+        importlib.import_module(module)
+    stage = sys.modules[f"htl_stability.stages.{job.stage}"]
     gc.freeze()
     gc.enable()
     try:
         job.verify()
-        if (members := stage.run(job)) is not None:
-            write_bundle(Path(job.output), members)
+        members = stage.run(restored(stage.Params, job.params), int(sys.argv[2]))
+        if members is not None:
+            # A file of the user's may have been saved again while it was read.
+            write_bundle(Path(job.output), members, before_naming=job.verify)
     except (InputError, OSError) as error:
         sys.exit(f"{job.label}: {error}")
 

@@ -1,31 +1,26 @@
 """Build one population."""
 
 from htl_stability.cache.arrays import array_members
-from htl_stability.cache.job import Job
 from htl_stability.cache.storage import Members, json_member
-from htl_stability.data.load import column_report, load_population
+from htl_stability.data.load import load_population
+from htl_stability.plan.params.populate import Params
+from htl_stability.populations.population import Population
+from htl_stability.populations.summary import Summary
 
 
-def run(job: Job) -> Members:
-    population, data = load_population(job.modules[1], job.settings)
-    job.verify()  # the file may have been saved again while it was read
-    description = data.description
-    if not job.settings["use_source"]:
-        description += " The source is set aside, so f′ = 0."
-    if data.columns:
-        print(f"{job.label}: {column_report(data)}")
+def run(p: Params, threads: int) -> Members:
+    population, data = load_population(p.module, p.options)
+    aside = "" if p.options["use_source"] else " The source is set aside, so f′ = 0."
     about = {
-        "kind": job.settings["kind"],
+        "kind": p.kind,
         "points": len(population),
-        "dimension": population.x.shape[1],
-        "description": description,
+        "description": data.description + aside,
         "columns": data.columns,
         "has_source": bool(population.source.any()),
         "weighted": not population.uniform,
-        "standard_scaling": job.settings.get("scaling") == "standard",
-        "mean_residual": float(population.weights @ population.residuals),
     }
     yield json_member("about", about)
-    yield from array_members("x", {"x": population.x})
-    columns = {"y": population.y, "source": population.source, "weights": population.weights}
-    yield from array_members("columns", columns)
+    arrays = {name: getattr(population, name) for name in ("x", "y", "source", "weights")}
+    yield from array_members("population", arrays)
+    # As the simulations will see it: reading it back divides the weights by their sum again.
+    yield json_member("summary", vars(Summary.of(Population(**arrays))))

@@ -4,26 +4,28 @@ import fcntl
 from pathlib import Path
 
 from htl_stability.cache.fingerprint import bytes_digest
-from htl_stability.cache.job import Job
 from htl_stability.cache.ledger import intact, read_ledger, write_ledger
 from htl_stability.cache.storage import atomic, read_members
+from htl_stability.errors import InputError, nearest
+from htl_stability.plan.params.publish import Params
 
 
-def run(job: Job) -> None:
-    results, scratch = Path(job.settings["results"]), Path(job.cache, "publish")
-    origins = {product: Path(bundle).stem for product, bundle in job.settings["products"].items()}
-    product = job.settings["product"]
-    files = read_members(job.settings["products"][product], "files/")
+def run(p: Params, threads: int) -> None:
+    results, files = Path(p.results), read_members(p.bundle, "files/")
+    scratch = results / ".cache" / "publish"
+    if p.wanted and p.wanted not in files:
+        raise InputError(f"this study has no {p.wanted}{nearest(p.wanted, files)}")
     with (scratch / "lock").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         ledger = read_ledger(results)
-        for outdated in [p for p, entry in ledger.items() if entry["origin"] != origins.get(p)]:
+        for outdated in [n for n, entry in ledger.items() if entry["origin"] != p.origins.get(n)]:
             for name in intact(results, ledger.pop(outdated)):
-                if str((results / name).resolve()) not in job.settings["in_use"]:
+                if str((results / name).resolve()) not in p.in_use:
                     (results / name).unlink()
         # The ledger comes first, so that after a crash no file is there without its entry.
         digests = {name: bytes_digest(content) for name, content in files.items()}
-        write_ledger(results, ledger | {product: {"origin": origins[product], "files": digests}})
+        ledger[p.product] = {"origin": p.origins[p.product], "files": digests}
+        write_ledger(results, ledger)
         for name, content in files.items():
             with atomic(results / name, scratch) as file:
                 file.write(content)

@@ -1,16 +1,15 @@
 """Search for counterexamples at one m."""
 
-from htl_stability.cache.job import Job
 from htl_stability.cache.storage import Members, json_member
 from htl_stability.conjectures import load_conjectures
+from htl_stability.plan.params.search import Params
 from htl_stability.trial.claims import CLAIMS
 from htl_stability.trial.search import search
 
 
-def run(job: Job) -> Members:
-    settings = dict(job.settings)
-    own = [each.claim() for each in load_conjectures(settings.pop("conjectures"))]
-    best, tried = search([*CLAIMS, *own], **settings)
+def run(p: Params, threads: int) -> Members:
+    claims = [*CLAIMS, *(each.claim() for each in load_conjectures(p.conjectures))]
+    best, tried = search(claims, m=p.m, points=p.points, evaluations=p.evaluations, seed=p.seed)
     found = [
         {
             "id": claim,

@@ -5,47 +5,29 @@ import math
 
 import numpy as np
 
-from htl_stability.cache.arrays import array_members, read_arrays
-from htl_stability.cache.job import Job
+from htl_stability.cache.arrays import array_members
+from htl_stability.cache.populations import read_population, read_summary
 from htl_stability.cache.storage import Members, json_member
 from htl_stability.engine.audit import AUDITED, Audit
 from htl_stability.engine.samples import Drawn, Enumerated
-from htl_stability.engine.selection import Selection, sign_error
-from htl_stability.engine.simulation import Observer, Stability, observed
-from htl_stability.populations.population import Population
+from htl_stability.engine.simulation import Stability, observed
+from htl_stability.plan.params.simulate import Params
 
 PIECE = 4096
 """Replicates are computed and written this many at a time, so memory does not grow with a block."""
 
 
-def run(job: Job) -> Members:
-    s, bundle = job.settings, job.input("population")
-    population = Population(**read_arrays(bundle, "x"), **read_arrays(bundle, "columns"))
-    named = {"auto": population.residual_bound, "none": math.inf}
-    clips, exact = np.array([named.get(clip, clip) for clip in s["clips"]]), s["seed"] is None
-    sampler = Enumerated(population, s["m"]) if exact else Drawn(population, s["m"], s["seed"])
-    observers: list[Observer] = [
-        Stability(population, clips),
-        Audit(population, clips, math.inf if exact else AUDITED),
-    ]
-    if s["start"] < s["selecting"]:
-        observers.append(Selection(population, clips[0], s["selecting"]))
-
-    edges = [s["start"], *range((s["start"] // PIECE + 1) * PIECE, s["stop"], PIECE), s["stop"]]
+def run(p: Params, threads: int) -> Members:
+    s, population = p.sampling, read_population(p.sampling.population)
+    clips = np.array(read_summary(s.population).clips(s.clips))
+    sampler = Enumerated(population, s.m) if s.exact else Drawn(population, s.m, s.seed)
+    audit = Audit(population, clips, math.inf if s.exact else AUDITED)
+    observers = Stability(population, clips), audit
+    edges = [p.first, *range((p.first // PIECE + 1) * PIECE, p.last, PIECE), p.last]
     pieces = list(itertools.pairwise(edges))
-    wrong = float(population.weights @ sign_error(population.source, population.y))
-    about = {
-        "pieces": pieces,
-        "clips": clips.tolist(),
-        "source_risk": population.source_risk,
-        "residual_bound": population.residual_bound,
-        "source_error_rate": wrong,
-    }
-    yield json_member("about", about)
+    yield json_member("pieces", pieces)
     for start, stop in pieces:
-        record = observed(
-            sampler, np.array(s["lambdas"]), observers, range(start, stop), job.threads
-        )
+        record = observed(sampler, np.array(s.lambdas), observers, range(start, stop), threads)
         if isinstance(sampler, Enumerated):
             record["probability"] = sampler.probabilities[start:stop]
         yield from array_members(str(start), record)

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 import pandas as pd
 
 from htl_stability.cache.evaluated import Evaluated
-from htl_stability.cache.job import Job
 from htl_stability.cache.storage import Members
 from htl_stability.estimates import slopes
+from htl_stability.estimates.means import MEASURED
+from htl_stability.plan.params.tabulate import Params
 from htl_stability.report.formats import csv_bytes
-
-ESTIMATES = ("risk", "train_risk", "loo_risk", "shift", "gamma", "moment", "defect")
 
 
 def _stacked(experiments: Sequence[Evaluated], name: str) -> pd.DataFrame:
@@ -18,8 +17,8 @@ def _stacked(experiments: Sequence[Evaluated], name: str) -> pd.DataFrame:
     return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
 
 
-def run(job: Job) -> Members:
-    experiments = list(map(Evaluated, job.settings["experiments"], job.inputs["evaluated"]))
+def run(p: Params, threads: int) -> Members:
+    experiments = [Evaluated(each.name, each.evaluated) for each in p.experiments]
     cells, about = _stacked(experiments, "cells"), experiments[0].about
     swept = sorted(
         {key for each in experiments for key in each.about["swept"]} - {"points", "dimension"}
@@ -36,7 +35,7 @@ def run(job: Job) -> Members:
         "dimension",
     ]
     source = ["source_risk", "residual_bound"]
-    measured = [name + suffix for name in ESTIMATES for suffix in ("", "_se")]
+    measured = [name + suffix for name in MEASURED for suffix in ("", "_se")]
     transfer = _stacked(experiments, "transfer")
     first = ["experiment", "m", "setting", "clip", "replicates", "source_risk"]
     fitted = _stacked(experiments, "slopes")[["experiment", *slopes.COLUMNS]]

@@ -7,8 +7,9 @@ import numpy as np
 from htl_stability.engine.audit import Audit
 from htl_stability.engine.samples import Enumerated
 from htl_stability.engine.simulation import Stability, observed
-from htl_stability.estimates import means
+from htl_stability.estimates.cells import cell_keys, measure_cells
 from htl_stability.populations.population import Population
+from htl_stability.populations.summary import Summary
 from htl_stability.records import Record
 
 
@@ -21,15 +22,8 @@ def exact_cells(
 ) -> Record:
     """A row for each (λ, C), with the columns that claims are tried on; tails too, given δ."""
     sampler = Enumerated(population, m)
-    probabilities = sampler.probabilities
     observers = Stability(population, clips), Audit(population, clips, math.inf)
-    record = means.derived(observed(sampler, lambdas, observers, range(len(probabilities))))
-    columns = means.cell_keys(population, m, lambdas, clips)
-    columns |= {"replicates": len(probabilities), "exact": True}
-    columns |= means.averaged(record, means.MEASURED, probabilities)
-    columns |= means.audit_summary(record, probabilities)
-    if delta is not None:
-        columns |= {
-            name: v[..., 0] for name, v in means.tails(record, [delta], probabilities).items()
-        }
-    return means.flattened(columns)
+    record = observed(sampler, lambdas, observers, range(len(sampler.probabilities)))
+    record["probability"] = sampler.probabilities
+    keys = cell_keys(Summary.of(population), m, lambdas, clips)
+    return measure_cells(keys, [record], [] if delta is None else [delta]).cells

@@ -10,9 +10,11 @@ import numpy as np
 from htl_stability.engine.audit import Audit
 from htl_stability.engine.fits import Fits
 from htl_stability.engine.samples import Samples
-from htl_stability.estimates import means
-from htl_stability.populations import synthetic
+from htl_stability.estimates.cells import cell_keys, flattened
 from htl_stability.populations.population import Population
+from htl_stability.populations.summary import Summary
+from htl_stability.populations.synthetic.lever import Lever
+from htl_stability.populations.synthetic.rare_leverage import RareLeverage
 from htl_stability.records import Record, joined
 from htl_stability.trial.exact import exact_cells
 
@@ -26,8 +28,7 @@ def _ordinary() -> Population:
 
 
 def _leverage(lam: float) -> Population:
-    data = synthetic.rare_leverage(lam=lam)
-    return Population(data.x, data.y, weights=data.weights)
+    return Population(*RareLeverage(lam).build())
 
 
 def _rare_error(probability: float) -> Population:
@@ -62,8 +63,7 @@ def attained_beta(m: int, lam: float) -> Record:
 
     m − 1 points are at √λ·e₁, the last moves from (−e₁ + e₂)/√2 to (−e₁ − e₂)/√2, and e₂ is tested.
     """
-    data = synthetic.lever(lam=lam)
-    population, lambdas, clips = Population(data.x, data.y), np.array([lam]), CLIPS[:1]
+    population, lambdas, clips = Population(*Lever(lam).build()), np.array([lam]), CLIPS[:1]
     sample = Samples(
         rows=np.array([[0, 1, 2, 3]]),
         counts=np.array([[m - 1, 1, 0, 0]]),
@@ -73,5 +73,5 @@ def attained_beta(m: int, lam: float) -> Record:
     )
     audit = Audit(population, clips)
     seen = audit.finish(audit.observe(Fits(population, sample, m, lambdas)))
-    columns = means.cell_keys(population, m, lambdas, clips)
-    return means.flattened(columns | {k: seen[k][0] for k in ("swap_loss", "swap_defect")})
+    columns = cell_keys(Summary.of(population), m, lambdas, clips)
+    return flattened(columns | {k: seen[k][0] for k in ("swap_loss", "swap_defect")})

@@ -1,0 +1,68 @@
+"""What a rule asks about its job, as functions of the rule's wildcards."""
+
+import math
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from snakemake.io import ancient
+
+from htl_stability.cache.fingerprint import PACKAGE
+from htl_stability.cache.job import Job
+
+SHORT_SECONDS = 30
+
+
+def uses_conda(workflow: Any) -> bool:
+    return any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
+
+
+class Directives:
+    """`find` leads from a rule's wildcards to the planned job."""
+
+    def __init__(self, workflow: Any, find: Callable[[Any], Job]) -> None:
+        self._workflow, self._find = workflow, find
+        self.resources = {"mem_mb": self._megabytes, "runtime": self._minutes}
+
+    def needs(self, stage: str) -> Callable[[Any], list[str]]:
+        """The outputs of another rule that the job reads."""
+        return lambda wildcards: self._dateless(self._find(wildcards).inputs.get(stage, []))
+
+    def _dateless(self, bundles: list[str]) -> list[str]:
+        """Have Snakemake ignore the dates of bundles, as their names say all.
+
+        Not if it may rerun a job whose bundle exists: it would then skip all that lies beyond a
+        dateless input, stale results included, and report success.
+        """
+        dag, triggers = self._workflow.dag_settings, self._workflow.rerun_triggers
+        if dag.forcerun or dag.force_incomplete or {t.name for t in triggers} != {"MTIME"}:
+            return list(map(str, bundles))
+        return [ancient(str(bundle)) for bundle in bundles]
+
+    def command(self, wildcards: Any) -> list[str]:
+        # Under conda, -I hides the host's PYTHONPATH and user site-packages.
+        python = ["python", "-I"] if uses_conda(self._workflow) else [sys.executable, "-P"]
+        launcher = PACKAGE / "stages" / "launch.py"
+        return [*python, str(launcher), str(self._find(wildcards).description)]
+
+    def label(self, wildcards: Any) -> str:
+        return self._find(wildcards).label
+
+    def threads(self, wildcards: Any) -> int:
+        return self._find(wildcards).threads
+
+    def longest_first(self, wildcards: Any) -> float:
+        """A priority below the quick steps', and so that no core is left with a long last job."""
+        return -1 / self._find(wildcards).seconds
+
+    def pack(self, wildcards: Any) -> str | None:
+        """Short jobs form a group, which the SLURM profile submits many at a time."""
+        return "short" if self._find(wildcards).seconds < SHORT_SECONDS else None
+
+    def _megabytes(self, wildcards: Any, attempt: int) -> int:
+        """Like the time, it doubles at each retry."""
+        return math.ceil(self._find(wildcards).megabytes) * 2 ** (attempt - 1)
+
+    def _minutes(self, wildcards: Any, attempt: int) -> int:
+        """Four times the estimate."""
+        return math.ceil(0.5 + self._find(wildcards).seconds / 15) * 2 ** (attempt - 1)

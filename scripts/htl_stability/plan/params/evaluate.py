@@ -1,0 +1,13 @@
+"""An experiment's measurements, to put beside the bounds."""
+
+from dataclasses import dataclass
+
+from htl_stability.cache.job import Bundle
+
+
+@dataclass(frozen=True)
+class Params:
+    env = "tables"
+    measured: Bundle
+    compared: list[Bundle]
+    conjectures: str | None
