@@ -88,9 +88,13 @@ class Fits:
         losses.sample_sums(training, slack, self.residuals, self.copies, self.root, clip, sums)
         return sums / self.m
 
-    def stability(self, clip: float) -> np.ndarray:
-        """The means over the pairs of ε² and of the change in loss, (2, b, l)."""
+    def stability(self, clip: float, weights: np.ndarray | None = None) -> np.ndarray:
+        """The means over the pairs of ε² and of the change in loss, (2, b, l).
+
+        `weights` (b, p) take the place of the samples' own.
+        """
         means = np.empty((2, *self.shifts.shape[:2]))
-        weights = self.samples.pair_weights.reshape(-1, self.shifts.shape[2])
+        if weights is None:
+            weights = self.samples.pair_weights.reshape(-1, self.shifts.shape[2])
         losses.pair_means(self.predictions, self.shifts, self.fresh_residuals, weights, clip, means)
         return means

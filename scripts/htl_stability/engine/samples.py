@@ -37,6 +37,8 @@ class Drawn:
         self.pairs = min(m, PAIRS)
         size, features = population.x.shape
         self._multinomial = m > max(8 * size, 2048)
+        self._listed = self.pairs if self._multinomial else m
+        """The points of a sample that are drawn one by one."""
         self._counted = m >= 2 * size
         # Merging repeats makes samples differ in length, which only pays when each is large.
         self.one_at_a_time = 32 * m >= size and min(m, size) * min(m, features) * features >= 2**22
@@ -51,19 +53,22 @@ class Drawn:
         return np.random.Generator(np.random.PCG64(seed))
 
     def __call__(self, start: int, stop: int) -> Samples:
-        size, pairs, batch = len(self.population), self.pairs, stop - start
-        width = pairs + (pairs if self._multinomial else self.m)
-        drawn = self.population.rows_at(self._stream(start * width).random((batch, width)))
-        fresh, rows = drawn[:, :pairs], drawn[:, pairs:]
+        width = self.pairs + self._listed
+        drawn = self.population.rows_at(self._stream(start * width).random((stop - start, width)))
+        return self._completed(drawn[:, self.pairs :], drawn[:, : self.pairs], start)
+
+    def _completed(self, rows: np.ndarray, fresh: np.ndarray, start: int) -> Samples:
+        """The samples from `start` on, given their listed points and their fresh ones."""
+        size, (batch, pairs) = len(self.population), fresh.shape
         pair_weights = np.full(pairs, 1 / pairs)
         if not (self._counted or self.one_at_a_time):
             return Samples(rows, None, None, fresh, pair_weights)
         cells = rows + size * np.arange(batch)[:, None]
         counts = np.bincount(cells.ravel(), minlength=batch * size).reshape(batch, size)
         if self._multinomial:  # the unpaired points at once
-            for row, replicate in zip(counts, range(start, stop), strict=True):
+            for replicate, row in enumerate(counts, start):
                 stream = self._own_stream(replicate)
-                row += stream.multinomial(self.m - pairs, self.population.weights)
+                row += stream.multinomial(self.m - self._listed, self.population.weights)
         left = rows[:, :pairs]
         if self.one_at_a_time:
             present = np.flatnonzero(counts[0])

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
 from typing import Protocol
@@ -108,7 +109,7 @@ def observed(
         return wanted
 
     firsts = range(replicates.start - replicates.start % chunk, replicates.stop, chunk)
-    with _blas().limit(limits=1, user_api="blas"):
+    with one_blas_thread():
         if threads == 1:
             return filled(map(work, firsts), len(replicates))
         from joblib import Parallel, delayed  # a tenth of a second that one thread need not pay
@@ -119,9 +120,13 @@ def observed(
         return filled(results, len(replicates))
 
 
+def one_blas_thread() -> AbstractContextManager[object]:
+    """BLAS threads would fight joblib's, and their number changes the last bits of a result."""
+    return _blas().limit(limits=1, user_api="blas")
+
+
 @cache
 def _blas() -> ThreadpoolController:
-    """BLAS threads would fight joblib's, and their number changes the last bits of a result."""
     # Freeing one large block stops glibc from returning each batch's arrays to the system.
     np.empty(30 * 2**20, dtype=np.uint8)
     return ThreadpoolController()

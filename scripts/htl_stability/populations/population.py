@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from htl_stability.arguments import ROUNDING, points
 from htl_stability.errors import InputError
+from htl_stability.populations.lookup import Lookup
 from htl_stability.populations.risk import TrueRisk
 
 
@@ -69,21 +70,22 @@ class Population:
         return self.x @ self.x.T
 
     @cached_property
-    def _edges(self) -> tuple[np.ndarray, np.ndarray]:
-        """The inner edges of the rows' intervals in [0, 1), and a table that saves searching them.
+    def principal(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rows in axes where Σ = E xxᵀ is diagonal, (points, q), and that diagonal, (q,).
 
-        It cuts [0, 1) into equal cells, and holds each one's row, or −1 if an edge splits it.
+        There are q = min(points, features) axes, which span the rows.
         """
-        edges, cells = np.cumsum(self.weights)[:-1], 2 ** min(len(self).bit_length() + 6, 20)
-        rows = edges.searchsorted(np.arange(cells + 1) / cells, side="right")
-        return edges, np.where(rows[:-1] == rows[1:], rows[1:], -1)
+        x = self.x if self.x.shape[1] <= len(self) else np.linalg.qr(self.x.T, mode="r").T
+        rooted = x * np.sqrt(self.weights)[:, None]
+        rows = x @ np.linalg.eigh(rooted.T @ rooted).eigenvectors
+        return rows, self.weights @ rows**2
+
+    @cached_property
+    def _lookup(self) -> Lookup:
+        return Lookup(self.weights)
 
     def rows_at(self, uniform: np.ndarray) -> np.ndarray:
         """The rows that draws from [0, 1) pick."""
         if self.uniform:
             return (uniform * len(self)).astype(np.intp)
-        edges, cells = self._edges
-        rows = cells.take((uniform * len(cells)).astype(np.intp))
-        split = np.flatnonzero(rows < 0)
-        rows.put(split, edges.searchsorted(uniform.take(split), side="right"))
-        return rows
+        return self._lookup(uniform)

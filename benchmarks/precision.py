@@ -1,0 +1,182 @@
+"""The estimators of docs/estimates.md: their intervals' coverage, and the time that they save."""
+
+import math
+import time
+from collections.abc import Iterator
+
+import numpy as np
+from htl_stability import Population, simulate
+from htl_stability.engine.samples import Enumerated
+from htl_stability.engine.simulation import Stability, observed
+from htl_stability.estimates import ladder, means
+from htl_stability.estimates.confidence import Z95
+from htl_stability.estimates.strata import Strata
+from htl_stability.estimates.weighted import Estimates, climb
+from htl_stability.populations import synthetic
+from htl_stability.populations.dataset import Dataset
+
+NAMES = ("moment", "gamma", "risk")
+SEEDS = 400
+"""A coverage near 0.95 then has a standard error of 0.011."""
+LONG_RUN = 65_536
+"""Replicates in each stratum for a truth that cannot be enumerated: 256 times the fewest."""
+WANTED = 0.002
+
+
+def population_of(data: Dataset) -> Population:
+    return Population(data.x, data.y, data.source, data.weights)
+
+
+def linear(dimension: int = 10, points: int = 2000, source_error: float = 0.5) -> Population:
+    settings = {"spectrum": 1, "noise": 0.5, "source_error": source_error, "seed": 0}
+    return population_of(synthetic.linear(points=points, dimension=dimension, **settings))
+
+
+def sphere(dimension: int) -> Population:
+    return population_of(synthetic.sphere(directions=1000, dimension=dimension, seed=0))
+
+
+def rare_errors(probability: float, directions: int = 20, dimension: int = 3) -> Population:
+    shape = {"directions": directions, "dimension": dimension}
+    return population_of(synthetic.rare_errors(probability=probability, seed=0, **shape))
+
+
+def lognormal(sigma: float) -> Population:
+    x = linear(3, 100_000).x
+    return Population(x, np.random.default_rng(1).lognormal(0, sigma, len(x)))
+
+
+def biased(probability: float) -> Population:
+    """The source is off by 1, which the fit corrects, and rarely by −1: r² is 1 everywhere."""
+    return Population([[1.0], [1.0]], [1.0, -1.0], weights=[1 - probability, probability])
+
+
+def cases() -> Iterator[tuple[str, Population, float]]:
+    """Each population with its λ. C is ∞."""
+    for sigma in (1, 1.5, 2):
+        yield f"lognormal residuals, σ = {sigma}", lognormal(sigma), 0.1
+    for p in (1e-2, 1e-4, 1e-6):
+        yield f"rare errors, p = {p:g}", rare_errors(p, 1, 1), 0.1
+    yield "rare errors in 20 directions, p = 1e-05", rare_errors(1e-5), 0.1
+    for p in (1e-3, 1e-6):
+        yield f"rare errors behind a biased source, p = {p:g}", biased(p), 0.001
+    for lam in (1e-2, 1e-4):
+        yield f"rare leverage, λ = {lam:g}", population_of(synthetic.rare_leverage(lam=lam)), lam
+    for lam in (0.1, 1e-3):
+        yield f"linear, d = 10, λ = {lam:g}", linear(), lam
+    yield "sphere, d = 4", sphere(4), 0.25
+
+
+def estimated(
+    population: Population,
+    m: int,
+    lam: float,
+    seed: int,
+    steps: list[ladder.Step],
+    precision: float | None = None,
+    clip: float = math.inf,
+    names: tuple[str, ...] = ("moment", "gamma"),
+) -> Estimates:
+    strata = Strata(population, m, np.array([lam]), np.array([clip]), seed)
+    return climb(steps, precision, lambda piece: strata.simulated(piece)[0], names)[1]
+
+
+def truth(population: Population, m: int, lam: float) -> tuple[np.ndarray, str]:
+    """The values of NAMES, and how they were found."""
+    if math.comb(m + len(population) - 1, m) > 200_000:
+        long = estimated(population, m, lam, SEEDS, [ladder.Step(LONG_RUN, LONG_RUN)])
+        return np.array([long.columns[name].item() for name in NAMES]), "long run"
+    sampler, observers = Enumerated(population, m), [Stability(population, np.array([math.inf]))]
+    chances = sampler.probabilities
+    record = means.derived(observed(sampler, np.array([lam]), observers, range(len(chances))))
+    return np.array([chances @ record[name].ravel() for name in NAMES]), "enumerated"
+
+
+def coverage_of(
+    population: Population, m: int, lam: float, true: np.ndarray, seeds: int
+) -> dict[str, np.ndarray]:
+    """For NAMES, at the fewest replicates: the shares of seeds covered, and flagged."""
+    strata = Strata(population, m, np.array([lam]), np.array([math.inf]), 0)
+    runs = []
+    for first in range(0, seeds * ladder.FEWEST, ladder.FEWEST):
+        # Disjoint replicates of one seed are as independent as those of different seeds.
+        spans = (ladder.Piece(s, first, first + ladder.FEWEST) for s in ladder.Step._fields)
+        runs.append(Estimates(*(strata.simulated(piece)[0] for piece in spans)).columns)
+
+    def column(suffix: str) -> np.ndarray:
+        return np.array([[run[name + suffix].item() for name in NAMES] for run in runs])
+
+    def covered(kind: str) -> np.ndarray:
+        return np.abs(column(kind) - true) <= Z95 * column(f"{kind}_se") + 1e-12 * true
+
+    return {
+        "covered": covered("").mean(axis=0),
+        "plain": covered("_plain").mean(axis=0),
+        "unresolved": column("_unresolved").mean(axis=0),
+        "error": np.median(column("_se"), axis=0) / true,
+        "bias": column("").mean(axis=0) / true - 1,
+    }
+
+
+def coverage(seeds: int = SEEDS) -> None:
+    print("\n| Population | m | truth | V | γ | risk | plain V | V's error | V unresolved |")
+    print("|---" * 9 + "|")
+    for name, population, lam in cases():
+        for m in (10, 200):
+            true, how = truth(population, m, lam)
+            found = coverage_of(population, m, lam, true, seeds)
+            shares = " | ".join(f"{share:.2f}" for share in (*found["covered"], found["plain"][0]))
+            rest = f"{100 * found['error'][0]:.2g}% | {found['unresolved'][0]:.0%}"
+            print(f"| {name} | {m} | {how} | {shares} | {rest} |", flush=True)
+
+
+def points() -> Iterator[tuple[str, Population, int, float]]:
+    """Those of figures 1 to 3 of the default study, whose C is A."""
+    for m in (100, 200, 500, 1000, 2000, 5000, 10_000):
+        yield f"1: linear, m = {m}", linear(), m, 0.1
+    for dimension in (4, 8, 16, 32, 64, 128):
+        yield f"2: sphere, d = {dimension}", sphere(dimension), 2000, 1 / dimension
+    for lam in (1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0):
+        yield f"2: linear, λ = {lam:g}", linear(), 10_000, lam
+    for p in (1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1):
+        yield f"3: rare errors, p = {p:g}", rare_errors(p), 200, 0.1
+
+
+def savings_at(population: Population, m: int, lam: float) -> tuple[float, float, float]:
+    """Seconds for V to WANTED by plain averaging, by our variance, and by a whole run of ours.
+
+    The first two are time per replicate × variance. The plain variance needs more replicates than
+    the timing where errors are rare, so it is the weighted mean of (R − R^loo)⁴, less V².
+    """
+    clip, count = population.residual_bound, 2048
+    start = time.process_time()
+    simulate(population, m=m, lambdas=[lam], clips=[clip], replicates=count)
+    each = (time.process_time() - start) / count
+
+    start = time.process_time()
+    strata = Strata(population, m, np.array([lam]), np.array([clip]), 0)
+    runs = [strata.simulated(ladder.Piece(s, 0, count // 2)) for s in ladder.Step._fields]
+    ours = Estimates(*(sums for sums, _ in runs)).columns
+    spent, moment = time.process_time() - start, ours["moment"].item()
+    fourth = np.mean([r["weight"] * (r["risk"] - r["loo_risk"]).ravel() ** 4 for _, r in runs])
+
+    start = time.process_time()
+    estimated(population, m, lam, 1, ladder.ladder(10**6), WANTED, clip, ("moment",))
+    whole = time.process_time() - start
+    scaled = spent * (ours["moment_se"].item() / moment / WANTED) ** 2
+    return each * (fourth / moment**2 - 1) / WANTED**2, scaled, whole
+
+
+def savings() -> None:
+    print("\n| Point | plain, s | time × variance | whole run |\n|---|---|---|---|")
+    savings_at(linear(), 100, 0.1)  # loads the compiled loops
+    ratios = []
+    for name, population, m, lam in points():
+        plain, *ours = savings_at(population, m, lam)
+        ratios.append(plain / np.array(ours))
+        print(f"| {name} | {plain:.3g} | {ratios[-1][0]:,.0f}× | {ratios[-1][1]:,.0f}× |")
+    for name, row in (
+        ("geometric mean", np.exp(np.log(ratios).mean(0))),
+        ("worst", np.min(ratios, 0)),
+    ):
+        print(f"| {name} | | {row[0]:,.0f}× | {row[1]:,.0f}× |")
