@@ -96,10 +96,15 @@ def _half_width(moment: np.ndarray, freedom: np.ndarray, level: float) -> np.nda
 def risk_interval(
     risk: np.ndarray, moment: np.ndarray, freedom: np.ndarray, level: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """R^loo · exp(± t √V̂ / R^loo): losses are skewed, and their mean's logarithm less so."""
+    """R^loo · exp(± t √V̂ / R^loo): losses are skewed, and their mean's logarithm less so.
+
+    Where one loss outweighs the rest that soars, so it stops at the upper end that Cantelli's
+    inequality gives for any distribution with the variance V̂.
+    """
     spread = _half_width(moment, freedom, level) / np.where(risk > 0, risk, np.inf)
+    farthest = risk + np.sqrt(np.maximum(moment, 0) * (1 + level) / (1 - level))
     with np.errstate(over="ignore"):
-        return risk * np.exp(-spread), risk * np.exp(spread)
+        return risk * np.exp(-spread), np.minimum(risk * np.exp(spread), farthest)
 
 
 def difference_interval(

@@ -97,7 +97,9 @@ class ResidualMaker:
 
     def one_out(self, targets: np.ndarray) -> np.ndarray:
         """The residual at each row without it, (..., l, m), for targets (..., m)."""
-        return self.training(targets) / self.slack
+        training = self.training(targets)
+        training /= self.slack
+        return training
 
     def two_out(
         self,
