@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .engine.simulation import Trials, simulate
     from .learning.model import Model, fit
+    from .learning.transfer.estimator import TransferRidge
     from .populations.population import Population
 
-__all__ = ["Model", "Population", "Trials", "fit", "simulate"]
+__all__ = ["Model", "Population", "TransferRidge", "Trials", "fit", "simulate"]
 
 HOMES = {
     "Model": "learning.model",
     "fit": "learning.model",
+    "TransferRidge": "learning.transfer.estimator",
     "Population": "populations.population",
     "Trials": "engine.simulation",
     "simulate": "engine.simulation",
