@@ -6,28 +6,33 @@ delta: 0.05
 
 experiments:
   sample_size:
+    title: Linear task, growing sample
     population: &ordinary {kind: linear, dimension: 10}
     m: [100, 200, 500, 1000, 2000, 5000, 10000]
     lambda: [0.01, 0.1]
     replicates: 20000
   ordinary:
+    title: An ordinary linear task
     population: *ordinary
     m: [50, 10000]
     lambda: [1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1]
     replicates: 20000
   worst_case:
+    title: Sphere, the hardest case for γ
     population: {kind: sphere, dimension: 1/lambda, directions: 1000}
     m: [2000]
     replicates: 10000
     lambda: [0.0078125, 0.015625, 0.03125, 0.0625, 0.125, 0.25]
     clip: [auto]
   rare_errors:
+    title: A source that is rarely wrong
     population: {kind: rare_errors, probability: [1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1]}
     m: [200]
     lambda: [0.1]
     clip: [auto]
     replicates: 100000
   rare_leverage:
+    title: A rare point of high leverage
     population: {kind: rare_leverage}
     m: [100000]
     lambda: [1e-4, 2e-4, 5e-4, 1e-3]
@@ -35,17 +40,20 @@ experiments:
     replicates: 20000
   # About as many features as points, where an unclipped ridge overshoots.
   crowded:
+    title: As many features as points
     population: {kind: linear, dimension: 20, source_error: 0.3}
     m: &crowded_m [20]
     lambda: &crowded_lambda [1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.1, 1]
     replicates: 20000
   crowded_plain:
+    title: As many features as points, no source
     population: {kind: linear, dimension: 20, source_error: 0.3, use_source: false}
     m: *crowded_m
     lambda: *crowded_lambda
     clip: [none]
     replicates: 20000
   tiny:
+    title: Five points, enumerated
     population: {kind: linear, points: 5, dimension: 2}
     m: [2, 4, 12]
     lambda: [0.01, 0.1, 0.5, 1, 10]
@@ -53,21 +61,25 @@ experiments:
     replicates: exact
 
   diabetes_ridge:
+    title: Diabetes, ridge source
     population: {kind: diabetes, model: ridge}
     m: &real_m [5, 10, 20, 50, 100]
     lambda: &diabetes_lambda [1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1, 3, 10]
     transfer_replicates: 4000
   diabetes_tree:
+    title: Diabetes, tree source
     population: {kind: diabetes, model: tree}
     m: *real_m
     lambda: *diabetes_lambda
     transfer_replicates: 4000
   digits_related:
+    title: Digits, related source
     population: {kind: digits, source_digits: [2, 7], target_digits: [6, 4]}
     m: *real_m
     lambda: &digits_lambda [1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1]
     transfer_replicates: 4000
   digits_unrelated:
+    title: Digits, unrelated source
     population: {kind: digits, source_digits: [3, 8], target_digits: [5, 9]}
     m: *real_m
     lambda: *digits_lambda
@@ -83,8 +95,8 @@ figures:
     kind: against_lambda
     experiments: [worst_case, ordinary]
     note: >-
-      The sphere is the worst case for γ, not for V. Its losses hardly vary, so V is far below the
-      sharpened bound, and can rise as λ falls while that bound stays level.
+      The sphere is no worst case for V: its losses hardly vary, so V rises as λ falls, but far
+      below the sharpened bound.
   03_against_source_risk: {kind: against_source_risk, experiments: [rare_errors]}
   04_correction_map: {kind: correction_map, experiments: [worst_case]}
   05_transfer:

@@ -4,14 +4,17 @@ replicates: 200
 
 experiments:
   ordinary:
+    title: An ordinary linear task
     population: {kind: linear, points: 500, dimension: 5}
     m: [20, 80]
     lambda: [0.01, 0.1, 1]
   diabetes:
+    title: Diabetes
     population: {kind: diabetes}
     m: [10, 40]
     lambda: [0.01, 0.1, 1]
   tiny:
+    title: Four points, enumerated
     population: {kind: linear, points: 4, dimension: 2}
     m: [3]
     lambda: [0.1, 1]

@@ -9,10 +9,12 @@ import pandas as pd
 import pytest
 import yaml
 from htl_stability import Population, bounds, simulate
+from htl_stability.cache.storage import read_json
 from htl_stability.estimates.confidence import student95
 from htl_stability.estimates.slopes import fit_slopes, log_slope
 from htl_stability.populations.synthetic.linear import Linear
-from htl_stability.report.formats import csv_bytes, estimate, latex, number
+from htl_stability.report.formats import csv_bytes, estimate, exponent, number
+from htl_stability.report.latex import latex
 from htl_stability.theory.rates import RATES
 from PIL import Image
 from project import ROOT, Project, houses, require
@@ -99,10 +101,24 @@ def test_the_report_is_one_page_that_needs_nothing_else(quick):
         link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="(.*?)"', page)
     )
     assert page.count("<img") == len(list(quick.results.glob("figures/*.png")))
-    assert re.findall(r'<h2 id="(\w+)"', page) == ["findings", "figures", "verdicts", "provenance"]
+    sections = ["findings", "symbols", "figures", "tasks", "verdicts", "appendix", "provenance"]
+    assert re.findall(r'<h2 id="(\w+)"', page) == sections
+    assert set(re.findall(r'href="#(.*?)"', page)) <= set(re.findall(r' id="(.*?)"', page))
     slope = pd.read_csv(quick.results / "figures" / "against_m.csv").iloc[0]
-    assert estimate(slope["slope"], slope["slope_se"]) in page
+    numbers = (quick.results / "tables" / "numbers.tex").read_text()
+    assert f"gamma_slope}}{{{latex(exponent(slope['slope'], slope['slope_se']))}}}" in numbers
     assert not re.search(r"\bnan\b", re.sub(r'src=".*?"', "", page))
+
+
+def test_the_report_opens_with_the_summary_and_closes_its_overviews(quick):
+    page = (quick.results / "report.html").read_text()
+    opening, appendix = (
+        page.split('<h2 id="findings"')[0],
+        page.split('<details id="overviews">')[1],
+    )
+    assert re.findall(r'id="figure-(\w+)"', opening) == ["00_summary"]
+    assert appendix.count('id="figure-overview_') == page.count('id="figure-overview_') == 3
+    assert "sphere" not in re.sub(r'src=".*?"', "", page)
 
 
 def test_snakemake_s_own_report_has_the_captions(quick, tmp_path):
@@ -113,22 +129,23 @@ def test_snakemake_s_own_report_has_the_captions(quick, tmp_path):
 
 @pytest.fixture(scope="module")
 def edges(once):
-    """Every kind of figure, the manual's conjecture, and tables at the edges."""
+    """The default study's figures, the manual's conjecture, and tables at the edges."""
 
     def make(folder):
         config = yaml.safe_load((ROOT / "config" / "config.yaml").read_text())
         small = {"kind": "linear", "points": 60, "dimension": 3, "noise": [0.1, 0.4, 1]}
         pair = {"m": [2, 30], "lambda": [0.01, 1]}
-        kinds = {figure["kind"] for figure in config["figures"].values()}
-        figures = {kind: {"kind": kind, "experiments": ["swept"]} for kind in kinds}
-        figures["truncation"]["experiments"].append("plain")
-        del figures["overview"]
+        stand_ins = ["swept", "plain", "perfect", "small_wide"]
+        figures = {
+            name: {"kind": figure["kind"], "experiments": stand_ins[: len(figure["experiments"])]}
+            for name, figure in config["figures"].items()
+        }
 
         def table(path, **more):
             return {"population": {"kind": "table", "path": path, "target": HOSTILE[0]} | more}
 
         experiments = {
-            "swept": {"population": small, **pair},
+            "swept": {"population": small, "title": HOSTILE[0], **pair},
             "plain": {
                 "population": {"kind": "rare_errors", "probability": 1e-6, "use_source": False},
                 **pair,
@@ -170,7 +187,7 @@ class TestEdges:
         self, edges
     ):
         page = (edges.results / "report.html").read_text()
-        assert "huge</a>: There is no source" in page
+        assert "There is no source" in page
         assert "not defined" not in page
 
     def test_a_perfect_source_has_no_risk_and_a_narrow_clip_no_bound_on_v(self, edges):
@@ -186,7 +203,7 @@ class TestEdges:
     def test_a_conjecture_gets_a_column_a_curve_and_a_witness(self, edges):
         assert edges.table("bounds")["gamma_no_lambda"].notna().any()
         assert "no_lambda" in set(
-            pd.read_csv(edges.results / "figures" / "against_m.csv")["series"]
+            pd.read_csv(edges.results / "figures" / "01_against_m.csv")["series"]
         )
         assert (edges.results / "witnesses" / "conjecture.no_lambda.yaml").exists()
 
@@ -204,30 +221,49 @@ class TestEdges:
             assert b"/Type3" not in pdf
             assert picture.with_suffix(".svg").exists()
 
-    def test_latex_prints_the_tables_and_every_number_and_stops_at_an_unknown_one(
+    def test_every_released_key_is_still_defined(self, edges):
+        released = (ROOT / "tests" / "report" / "released_keys.txt").read_text().split()
+        wanted = {re.sub(r"^overview_\w+", "overview_swept", key) for key in released}
+        assert not wanted - set(keys(edges))
+
+    def test_a_caption_is_one_sentence_and_about_sixty_words_more(self, edges):
+        for bundle in edges.results.glob(".cache/draw/*.zip"):
+            drawn = read_json(bundle, "drawn")
+            assert re.fullmatch(r"((?!\. ).)+[.?]", drawn["point"]), drawn["point"]
+            assert len(re.findall(r"\S*\w\S*", drawn["text"])) <= 65, drawn["name"]
+
+    def test_the_example_manuscript_compiles_with_no_overfull_box(self, edges, tmp_path):
+        log = typeset(edges, tmp_path, (ROOT / "manuscript" / "paper.tex").read_text())
+        assert not re.findall(r"^(?:!|Overfull|Missing character).*|.*too large.*", log, re.M)
+
+    def test_latex_prints_every_number_and_caption_and_stops_at_an_unknown_one(
         self, edges, tmp_path
     ):
-        require(shutil.which("pdflatex"), "pdflatex")
-        for file in edges.results.glob("tables/*.tex"):
-            shutil.copy(file, tmp_path)
-        keys = re.findall(r"^\\htldefine\{(.*?)\}", (tmp_path / "numbers.tex").read_text(), re.M)
-        assert "against_m/gamma_slope" in keys
+        def errors(body):
+            start = r"\documentclass{article}\input{results/tables/numbers}"
+            start += r"\input{results/tables/captions}\begin{document}"
+            log = typeset(edges, tmp_path, f"{start}\n{body}\n\\end{{document}}")
+            return re.findall(r"^(?:!|Missing character).*", log, re.M)
 
-        def compiles(body):
-            start = r"\documentclass{article}\input{numbers}\begin{document}"
-            (tmp_path / "paper.tex").write_text(f"{start}\n{body}\n\\end{{document}}")
-            command = [
-                "pdflatex",
-                "-halt-on-error",
-                "-interaction=batchmode",
-                "-draftmode",
-                "paper",
-            ]
-            return subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
+        body = [rf"\htl{{{key}}}" for key in keys(edges)]
+        for name in (picture.stem for picture in edges.results.glob("figures/*.png")):
+            body += [rf"\htl{part}{{{name}}}\par" for part in ("caption", "table", "conditions")]
+        assert not errors("\n".join([*body, latex(HOSTILE)]))
+        assert len(errors(r"\htl{no_such/number} \htlcaption{no_such}")) == 2
 
-        numbers = "\n".join(rf"\htl{{{key}}}" for key in keys)
-        assert compiles(rf"\input{{claims}}\input{{slopes}} {numbers} {latex(HOSTILE)}")
-        assert not compiles(r"\htl{no_such/number}")
+
+def keys(project):
+    numbers = (project.results / "tables" / "numbers.tex").read_text()
+    return re.findall(r"^\\htldefine\{(.*?)\}", numbers, re.M)
+
+
+def typeset(project, folder, text):
+    """The log of pdflatex on this text, run beside the project's results."""
+    require(shutil.which("pdflatex"), "pdflatex")
+    (folder / "paper.tex").write_text(text)
+    command = ["pdflatex", "-interaction=batchmode", "-draftmode", f"-output-directory={folder}"]
+    subprocess.run([*command, folder / "paper.tex"], cwd=project.folder, capture_output=True)
+    return (folder / "paper.log").read_text(errors="replace")
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ class Needs(NamedTuple):
 
 
 FIGURES = {
+    "summary": Needs(1, 10_000, (), constructed=True),
     "against_m": Needs(1, 1, ("lambda", "clip", "setting")),
     "against_lambda": Needs(1, 3, ("m", "clip", "setting")),
     "against_source_risk": Needs(1, 1, ("m", "lambda", "clip")),

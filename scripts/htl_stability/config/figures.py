@@ -9,9 +9,11 @@ from htl_stability.config.model import Config, Experiment, Figure
 from htl_stability.config.populations import Variant
 from htl_stability.errors import nearest
 
+SUMMARY = "00_summary"
+
 
 def all_figures(config: Config) -> dict[str, Figure]:
-    """The declared figures, then those that come without asking, in the report's order."""
+    """In the report's order: the summary, the declared figures, and those that come unasked."""
     tables = [name for name, each in config.experiments.items() if each.population.kind == "table"]
     unasked = {
         f"{kind}_{name}": Figure.model_validate({"kind": kind, "experiments": [name]})
@@ -19,7 +21,9 @@ def all_figures(config: Config) -> dict[str, Figure]:
         for name in sorted(names)
     }
     declared = {name: config.figures[name] for name in sorted(config.figures)}
-    return declared | unasked | declared
+    summary = Figure.model_validate({"kind": "summary"})
+    summary = summary.model_copy(update={"experiments": sorted(config.experiments)})
+    return {SUMMARY: summary} | declared | unasked | declared
 
 
 def variants(experiment: Experiment) -> list[Variant]:
@@ -53,6 +57,8 @@ def selection(figure: Figure, experiment: Experiment) -> dict[str, Any]:
 
 def figure_problems(name: str, figure: Figure, config: Config) -> Iterator[str]:
     needs, place = FIGURES[figure.kind], f"figures.{name}"
+    if name == SUMMARY and figure.kind != "summary":
+        yield f"{place}: this name is kept for the report's opening figure, of kind summary"
     if not needs.least <= len(set(figure.experiments)) == len(figure.experiments) <= needs.most:
         count = f"{needs.least}" if needs.least == needs.most else f"{needs.least} to {needs.most}"
         yield f"{place}.experiments: {figure.kind} takes {count}, each named once"

@@ -24,7 +24,7 @@ FILES = {
     "report": [
         "report.html",
         "provenance.json",
-        *(f"tables/{name}.tex" for name in ("claims", "slopes", "numbers")),
+        *(f"tables/{name}.tex" for name in ("claims", "slopes", "numbers", "captions")),
     ],
 }
 """The files of the products that every study has."""

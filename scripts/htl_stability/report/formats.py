@@ -1,21 +1,11 @@
 """Tables and numbers as text, in which a user's words stay words."""
 
 import math
-import re
 
 import pandas as pd
 
 MISSING = "–"
-_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-_LATEX |= {c: f"\\{c}" for c in "&%$#_{}"}
-_LATEX |= {"−": r"\ensuremath{-}", "±": r"\ensuremath{\pm}", "∞": r"\ensuremath{\infty}", "–": "--"}
-_LATEX |= {"γ": r"\ensuremath{\gamma}", "λ": r"\ensuremath{\lambda}", "′": r"\ensuremath{'}"}
-_POWER = re.compile("×10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)")
-_RAISED, _LOWERED = (
-    str.maketrans(*pair)
-    for pair in (("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"), ("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789"))
-)
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -46,6 +36,19 @@ def estimate(value: float, error: float) -> str:
     )
 
 
+def brief(value: float, error: float) -> str:
+    """An estimate to at most three digits, without an error that is too small to change them."""
+    return estimate(value, error) if error > 0.005 * abs(value) else number(value)
+
+
+def exponent(value: float, error: float = 0.0) -> str:
+    """A slope to two decimals, with its error if that shows in them."""
+    if not math.isfinite(value):
+        return MISSING
+    text = f"{round(value, 2) + 0.0:.2f}".replace("-", "−")
+    return f"{text} ± {error:.2f}" if error >= 0.005 else text
+
+
 def clip_name(rule: str) -> str:
     """C as the config's `clip` gives it."""
     return {"auto": "A", "none": "∞"}.get(rule) or number(float(rule))
@@ -56,10 +59,3 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     text = table.select_dtypes(exclude=["number", "bool"])
     safe = {name: text[name].replace(r"^([=+\-@\t\r])", r"'\1", regex=True) for name in text}
     return table.assign(**safe).to_csv(index=False, lineterminator="\n").encode()
-
-
-def latex(text: object) -> str:
-    escaped = "".join(_LATEX.get(character, character) for character in str(text))
-    return _POWER.sub(
-        lambda m: rf"\ensuremath{{\times 10^{{{m[1].translate(_LOWERED)}}}}}", escaped
-    )

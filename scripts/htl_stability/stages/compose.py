@@ -1,53 +1,50 @@
 """Compose the one-page report, the provenance and the files for a manuscript."""
 
-import base64
 import json
-from typing import Any
 
-import jinja2
 import pandas as pd
 
 from htl_stability.cache.arrays import read_arrays
 from htl_stability.cache.evaluated import Evaluated
-from htl_stability.cache.storage import Members, read_json, read_members
+from htl_stability.cache.storage import Members, json_member, read_json, read_members
 from htl_stability.plan.params.compose import Params
-from htl_stability.report import advice, findings, manuscript
-from htl_stability.report.formats import estimate, number
-
-
-def _figure(bundle: str) -> dict[str, Any]:
-    about = read_json(bundle, "about")
-    picture = read_members(bundle, f"files/figures/{about['name']}.png")[""]
-    return about | {"picture": base64.b64encode(picture).decode()}
+from htl_stability.report import advice, manuscript, page
+from htl_stability.report.figures.content import REAL, Drawn
+from htl_stability.report.findings import Findings, headline
 
 
 def run(p: Params, threads: int) -> Members:
-    provenance = p.provenance
     experiments = [Evaluated(e.name, e.evaluated, title=e.title) for e in p.experiments]
     claims = pd.DataFrame(read_arrays(p.claims, "claims"))
-    figures = [_figure(bundle) for bundle in p.figures]
-    headline = findings.headline(experiments, claims) | {"seed": str(provenance["config"]["seed"])}
-    verdicts = claims.to_dict("records")
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(p.templates),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+    figures = [Drawn(**read_json(bundle, "drawn")) for bundle in p.figures]
+    pictures = {
+        figure.name: read_members(bundle, f"files/figures/{figure.name}.png")[""]
+        for figure, bundle in zip(figures, p.figures, strict=True)
+    }
+    numbers = headline(experiments, claims) | {"seed": str(p.provenance["config"]["seed"])}
+    findings = Findings(claims, figures, numbers)
+    answers = [advice.answer(each) for each in experiments if each.about["kind"] in REAL]
+    html = page.render(
+        p.templates,
+        findings,
+        experiments=experiments,
+        answers=answers,
+        pictures=pictures,
+        provenance=p.provenance,
     )
-    environment.globals |= {"number": number, "estimate": estimate}
-    page = environment.get_template("report.html").render(
-        headline=headline,
-        claims=verdicts,
-        answers=[advice.answer(each) for each in experiments if each.about["kind"] in advice.REAL],
-        figures=figures,
-        provenance=provenance,
-        config=json.dumps(provenance["config"], indent=2, sort_keys=True, ensure_ascii=False),
-    )
-    yield "files/report.html", page.encode()
-    drawn = [row for figure in figures for row in figure["slopes"]]
+    yield "files/report.html", html.encode()
+    yield "files/provenance.json", json.dumps(p.provenance, indent=1, sort_keys=True).encode()
+    own = [answer["finding"] for answer in answers if answer["own"]]
+    yield json_member("about", {"finding": " ".join(own) or findings.opening()})
+
+    verdicts, titles = claims.to_dict("records"), {each.name: each.title for each in experiments}
+    drawn = [row for figure in figures for row in figure.slopes]
     slopes = drawn or [row for e in experiments for row in e.table("slopes").to_dict("records")]
-    yield "files/tables/slopes.tex", manuscript.slopes_table(slopes)
-    yield "files/tables/claims.tex", manuscript.claims_table(verdicts)
-    yield "files/tables/numbers.tex", manuscript.macros(headline, verdicts, figures)
-    yield "files/provenance.json", json.dumps(provenance, indent=1, sort_keys=True).encode()
+    files = {
+        "slopes": manuscript.slopes_table(slopes, titles),
+        "claims": manuscript.claims_table(verdicts),
+        "numbers": manuscript.macros(numbers, verdicts, figures),
+        "captions": manuscript.captions(figures),
+    }
+    for name, text in files.items():
+        yield f"files/tables/{name}.tex", text.encode()

@@ -9,7 +9,7 @@ from htl_stability.cache.evaluated import Evaluated
 from htl_stability.cache.storage import Members, json_member
 from htl_stability.plan.params.draw import Params
 from htl_stability.report.figures.canvas import Canvas
-from htl_stability.report.figures.content import Sources, conditions
+from htl_stability.report.figures.content import Drawn, Sources, conditions
 from htl_stability.report.figures.style import rc
 from htl_stability.report.formats import csv_bytes
 
@@ -27,22 +27,29 @@ def run(p: Params, threads: int) -> Members:
 
     style = dict(p.style)
     dpi = style.pop("dpi")
-    with matplotlib.style.context(["default", rc(style["font_size"])]):
+    with matplotlib.style.context(["default", rc(style["font_size"]), {"figure.dpi": dpi}]):
         figure = kind.draw(table, Canvas(**style))
-        for ending in p.formats:
+        # One layout for all formats, without the extra draw that `savefig` would spend on it.
+        figure.get_layout_engine().execute(figure)
+        figure.set_layout_engine(None)
+        for ending in sorted(p.formats, key=lambda ending: ending != "png"):
             buffer = io.BytesIO()
-            figure.savefig(buffer, format=ending, dpi=dpi, metadata=UNDATED[ending])
-            figure.set_layout_engine(None)  # one layout for all formats
+            figure.savefig(buffer, format=ending, metadata=UNDATED[ending])
             yield f"files/figures/{p.name}.{ending}", buffer.getvalue()
 
-    title, text, numbers, rows = kind.caption(table).filled()
-    sentences = [text, *map(conditions, experiments), p.note]
-    about = {
-        "name": p.name,
-        "title": title,
-        "table": rows,
-        "caption": " ".join(filter(None, sentences)),
-    }
+    point, text, numbers, rows = kind.caption(table).filled()
+    names = set(table.get("experiment", [each.name for each in experiments]))
     fitted = experiments if "rate_slope" in table else []
-    about["slopes"] = [row for each in fitted for row in each.table("slopes").to_dict("records")]
-    yield json_member("about", about | {"numbers": numbers, "width": figure.get_figwidth()})
+    drawn = Drawn(
+        name=p.name,
+        kind=p.kind,
+        point=point,
+        text=f"{text} {p.note or ''}".strip(),
+        numbers=numbers,
+        table=rows,
+        conditions=[conditions(each) for each in experiments if each.name in names],
+        width=figure.get_figwidth(),
+        slopes=[row for each in fitted for row in each.table("slopes").to_dict("records")],
+    )
+    yield json_member("drawn", drawn._asdict())
+    yield json_member("about", {"caption": " ".join([point, drawn.text, *drawn.conditions])})

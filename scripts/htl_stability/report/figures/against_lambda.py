@@ -1,60 +1,54 @@
-"""γ and V against λ, with a column for each experiment."""
+"""γ and V against λ, with a row for each experiment."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from htl_stability.report.figures.canvas import Canvas, legend
-from htl_stability.report.figures.content import (
-    Caption,
-    Sources,
-    pick,
-    span,
-    stacked,
-    with_slopes,
-)
-from htl_stability.report.figures.sweep import sweep_numbers, sweep_panel
+from htl_stability.report.figures import sweep
+from htl_stability.report.figures.canvas import Canvas, legend, with_spares
+from htl_stability.report.figures.content import Caption, Sources, pick, stacked
 from htl_stability.report.formats import number
 from htl_stability.theory.names import QUANTITIES, THEORIES
 
 
 def tabulate(sources: Sources) -> pd.DataFrame:
-    return stacked(with_slopes(e, "lambda", q) for e in sources.experiments for q in QUANTITIES)
+    return stacked(
+        sweep.with_slopes(experiment, "lambda", quantity)
+        for experiment in sources.experiments
+        for quantity in QUANTITIES
+    )
 
 
 def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
-    names = table["experiment"].unique()
-    figure, axes = canvas.panels(2, len(names), wide=len(names) > 1, sharex="col")
-    for column, name in zip(axes.T, names, strict=True):
-        for panel, quantity in zip(column, QUANTITIES, strict=True):
-            prefix = f"{name}\n" if quantity == "gamma" else ""
-            sweep_panel(panel, pick(table, experiment=name, panel=quantity), "lambda", prefix)
-        column[0].set_xlabel("")
+    experiments = [rows for _, rows in table.groupby("experiment", sort=False)]
+    figure, axes = canvas.panels(len(experiments), 3, height=2.15)
+    for row, rows in zip(axes, experiments, strict=True):
+        for panel, name in zip(row, (*QUANTITIES, "ratio"), strict=True):
+            sweep.sweep_panel(panel, rows, name, "lambda", with_spares(table))
+        # The experiment's title runs across the row, on a line that the first panel keeps free.
+        row[0].set_title("\n" + row[0].get_title("left"))
+        place = {"xycoords": "axes fraction", "textcoords": "offset fontsize", "weight": "bold"}
+        title = row[0].annotate(rows["title"].iloc[0], (0, 1), (0, 2), parse_math=False, **place)
+        title.set_in_layout(False)
+    figure.set_layout_engine("constrained", hspace=0.08)
+    figure.align_ylabels()
+    sweep.explain_order(figure, table)
     legend(figure)
     return figure
 
 
 def caption(table: pd.DataFrame) -> Caption:
-    sentences, numbers = [], dict[str, str]()
-    for position, name in enumerate(table["experiment"].unique(), 1):
-        rows, key = pick(table, experiment=name), f"column{position}_"
-        numbers |= sweep_numbers(rows, key)
+    numbers, titles = dict[str, str](), dict[str, str]()
+    for position, (_, rows) in enumerate(table.groupby("experiment", sort=False), 1):
+        key = f"column{position}_"
+        titles[key] = rows["title"].iloc[0]
+        numbers |= sweep.sweep_numbers(rows, key)
         for theory in THEORIES:
             rate = pick(rows, panel="gamma", series=theory)["rate_slope"].iloc[0]
             numbers[f"{key}{theory}_rate"] = number(round(rate, 2))
-        points = pick(rows, panel="gamma", series="measured")
-        local = np.diff(np.log(points["y"].where(points["y"] > 0))) / np.diff(np.log(points["x"]))
-        numbers[f"{key}gamma_local"] = span(local.round(2))
-        sentences.append(
-            f"On {name} the fitted exponent of γ in λ is {{{key}gamma_slope}} "
-            f"({{{key}gamma_local}} between neighbouring points). "
-            f"The O(·) rates give {{{key}claimed_rate}} (claimed), {{{key}corrected_rate}} "
-            f"(corrected) and {{{key}sharp_rate}} (sharpened). "
-            f"The corrected bound is {{{key}gamma_corrected}} times γ, and the sharpened one "
-            f"{{{key}gamma_sharp}} times. V's exponent is {{{key}moment_slope}}."
-        )
-    sentences.append(
-        "A fixed population goes flat once λ is below its smallest eigenvalue, so only one that is "
-        "tied to λ can show a worst-case exponent."
+    fit = sweep.fitted(table, "gamma")
+    point = f"On “{fit['title']}”, γ {sweep.behaviour(fit, 'λ')}"
+    point += ", close to the sharpened rate's −0.5." if sweep.follows(fit, -0.5) else "."
+    text = "A fixed population levels off once λ is below its smallest eigenvalue. "
+    return Caption(
+        point, text + sweep.ABOUT_RATIOS, numbers, sweep.looseness_table(titles, QUANTITIES)
     )
-    return Caption("Stability and leave-one-out error against λ", " ".join(sentences), numbers)

@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from htl_stability.estimates.confidence import Z95
-from htl_stability.report.figures.style import CONJECTURES, SERIES, Look
+from htl_stability.report.figures.style import SERIES, SPARE, UNRESOLVED, Look
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,13 @@ def heading(axes: Axes, title: str) -> None:
     axes.set_title("\n".join(lines), parse_math=False)
 
 
+def footnote(figure: Figure, text: str) -> None:
+    """A remark under the panels, which stays with the figure when its caption does not."""
+    size = float(figure.axes[0].title.get_fontsize()) - 1
+    letters = int(72 * figure.get_figwidth() / (0.43 * size))
+    figure.supxlabel(textwrap.fill(text, letters), fontsize=size, color="0.25")
+
+
 def log_scale(axes: Axes, which: str, values: np.ndarray) -> None:
     """A logarithmic axis with readable ticks, unless logarithms would show nothing or hide a 0."""
     has_zero, values = (values == 0).any(), values[np.isfinite(values) & (values > 0)]
@@ -57,38 +64,64 @@ def log_scale(axes: Axes, which: str, values: np.ndarray) -> None:
         getattr(axes, f"{which}axis").get_major_locator().set_params(numticks=7)
         return
     getattr(axes, f"set_{which}scale")("log")
-    axis, decades = getattr(axes, f"{which}axis"), math.log10(values.max() / values.min())
-    axis.set_minor_formatter(ticker.NullFormatter())
-    if decades < 1.95:
-        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if decades < 1.7 else (1, 3)))
-        axis.set_major_formatter(ticker.FuncFormatter(_tick))
-    else:
-        axis.set_major_locator(ticker.LogLocator(numticks=7))
+    # Ticks are most of a figure's drawing time, so there are few, and they are worked out once.
+    ticks = _log_ticks(values.min(), values.max())
+    decimal = all(1e-3 <= tick <= 1e4 for tick in ticks)
+    axis = getattr(axes, f"{which}axis")
+    axis.set_minor_locator(ticker.NullLocator())
+    axis.set_major_locator(ticker.FixedLocator(ticks))
+    axis.set_major_formatter(lambda value, _: f"{value:,g}" if decimal else _power(value))
 
 
-def _tick(value: float, _: int) -> str:
-    if 1e-3 <= value < 1e5:
-        return f"{value:g}"
+def _log_ticks(least: float, most: float) -> list[float]:
+    """At most six round numbers between these two, or in the margins that the axis adds."""
+    low, high = math.log10(least), math.log10(most)
+    low, high = low - 0.05 * (high - low), high + 0.05 * (high - low)
+    powers = range(math.floor(low), math.ceil(high) + 1)
+    for digits, most_ticks in (((1, 2, 5), 5), ((1, 3), 4), ((1,), 6)):
+        ticks = [float(f"{digit}e{power}") for power in powers for digit in digits]
+        ticks = [tick for tick in ticks if low <= math.log10(tick) <= high]
+        if len(ticks) <= most_ticks:
+            return ticks
+    stride = math.ceil(len(ticks) / 5)
+    return [tick for tick in ticks if round(math.log10(tick)) % stride == 0]
+
+
+def _power(value: float) -> str:
     digit, power = f"{value:.0e}".split("e")
     factor = "" if digit == "1" else digit + r"{\times}"
-    return f"${factor}10^{{{int(power)}}}$"
+    return f"{value:g}" if 1 <= value < 100 else f"${factor}10^{{{int(power)}}}$"
+
+
+def with_spares(table: pd.DataFrame, looks: Mapping[str, Look] = SERIES) -> dict[str, Look]:
+    """The looks, and a spare one for each series of the table that has none."""
+    unknown = [str(name) for name in table["series"].unique() if name not in looks]
+    spares = zip(unknown, itertools.cycle(SPARE), strict=False)
+    return {**looks, **{name: look | {"label": name.lstrip("_")} for name, look in spares}}
 
 
 def curves(
     axes: Axes, table: pd.DataFrame, looks: Mapping[str, Look] = SERIES, *, log_y: bool = True
 ) -> None:
-    """Each series of a table with columns series, x, y and y_se. Bars are 95% intervals."""
-    spare = itertools.cycle(CONJECTURES)
+    """Each series of a table with columns series, x, y and y_se. Bars are 95% intervals.
+
+    A point that is true in the column `unresolved` gets a ring in place of its bar.
+    """
+    looks = with_spares(table, looks)
     for name, rows in table.groupby("series", sort=False):
-        look = looks.get(str(name)) or next(spare) | {"label": name}
-        if rows["y"].notna().sum() == 1 and "marker" not in look:
+        look = looks[str(name)]
+        x, y, se = (rows[column].to_numpy(float) for column in ("x", "y", "y_se"))
+        shown = ~np.isnan(y)
+        unresolved = shown & (rows["unresolved"].eq(True) if "unresolved" in rows else False)
+        if shown.sum() == 1 and "marker" not in look:
             look = look | {"marker": "_", "markersize": 12, "markeredgewidth": 1.4}
-        if rows["y"].notna().any():
-            axes.plot(rows["x"], rows["y"], **look)
-            reach = Z95 * rows["y_se"]
-            axes.vlines(
-                rows["x"], rows["y"] - reach, rows["y"] + reach, look["color"], linewidth=0.7
-            )
+        if shown.any():
+            axes.plot(x, y, **look)
+        if (barred := (se > 0) & ~unresolved).any():
+            low, high = y - Z95 * se, y + Z95 * se
+            axes.vlines(x[barred], low[barred], high[barred], look["color"], linewidth=0.7)
+        if unresolved.any():
+            axes.plot(x[unresolved], y[unresolved], **UNRESOLVED)
     log_scale(axes, "x", table["x"].to_numpy(float))
     if log_y:
         log_scale(axes, "y", table["y"].to_numpy(float))
@@ -100,8 +133,7 @@ def legend(figure: Figure) -> None:
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    for rows in range(1, len(entries) + 1):
-        columns = math.ceil(len(entries) / rows)
+    for columns in dict.fromkeys(math.ceil(len(entries) / n) for n in range(1, len(entries) + 1)):
         drawn = figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
         if columns == 1 or drawn.get_window_extent().width < 0.98 * figure.bbox.width:
             return

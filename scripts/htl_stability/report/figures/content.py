@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 
 from htl_stability.cache.evaluated import Evaluated
-from htl_stability.report.formats import MISSING, clip_name, estimate, number
-from htl_stability.theory.names import THEORIES
+from htl_stability.estimates.propagation import ratio
+from htl_stability.report.formats import MISSING, clip_name, number
 
+REAL = ("table", "diabetes", "digits")
+"""The kinds of population that are real data."""
 UNDEFINED = "not defined"
 _FIELD = re.compile(r"\{(\w+)\}")
 
@@ -54,6 +56,23 @@ class Caption(NamedTuple):
         return Caption(fill(self.point), fill(text), self.numbers, rows if len(rows) > 1 else [])
 
 
+class Drawn(NamedTuple):
+    """What the report and the manuscript's files need to know of a figure."""
+
+    name: str
+    kind: str
+    point: str
+    text: str
+    """The rest of the caption, with the config's note."""
+    numbers: dict[str, str]
+    table: Sequence[Sequence[str]]
+    conditions: list[str]
+    width: float
+    """In inches."""
+    slopes: list[dict[Any, Any]]
+    """The rows of slopes.csv that it shows."""
+
+
 def series(panel: str, name: str, x: Any, y: Any, se: Any = np.nan, **more: Any) -> pd.DataFrame:
     values = {"x": np.asarray(x), "y": np.asarray(y, float), "y_se": np.asarray(se, float)}
     return pd.DataFrame({"panel": panel, "series": name, **values, **more})
@@ -62,52 +81,18 @@ def series(panel: str, name: str, x: Any, y: Any, se: Any = np.nan, **more: Any)
 def measured(
     panel: str, name: str, cells: pd.DataFrame, x: str, y: str, **more: Any
 ) -> pd.DataFrame:
-    return series(panel, name, cells[x], cells[y], cells[f"{y}_se"], **more)
+    """The column y of the cells against x, with its errors and whether each is unresolved."""
+    unresolved = np.asarray(cells.get(f"{y}_unresolved", False))
+    return series(panel, name, cells[x], cells[y], cells[f"{y}_se"], unresolved=unresolved, **more)
 
 
 def stacked(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(list(parts), ignore_index=True)
 
 
-def under_bounds(experiment: Evaluated, cells: pd.DataFrame, x: str, quantity: str) -> pd.DataFrame:
-    """γ or V against x: measured, the three bounds, the conjectures and the trivial bound."""
-    cells = cells.sort_values(x, kind="stable")
-    own = [name for bounded, name in experiment.about["conjectures"] if bounded == quantity]
-    ceiling = cells["largest_loss"] ** (1 if quantity == "gamma" else 2)
-    return stacked(
-        [
-            measured(quantity, "measured", cells, x, quantity),
-            *(series(quantity, n, cells[x], cells[f"{quantity}_{n}"]) for n in (*THEORIES, *own)),
-            series(quantity, "ceiling", cells[x], ceiling),
-        ]
-    )
-
-
-def with_slopes(experiment: Evaluated, x: str, quantity: str) -> pd.DataFrame:
-    """`under_bounds`, with the fitted slope of each curve, and of each theory's O(·) rate."""
-    table = under_bounds(experiment, experiment.cells, x, quantity)
-    slopes = experiment.table("slopes")
-    fits = slopes[(slopes["quantity"] == quantity) & (slopes["against"] == x)].to_dict("records")
-    fit = fits[0] if fits else {}
-    columns = {
-        "slope": {"measured": "slope"} | {t: f"{t}_bound" for t in THEORIES},
-        "slope_se": {"measured": "slope_se"},
-        "rate_slope": {t: t for t in THEORIES},
-    }
-    for column, names in columns.items():
-        table[column] = [fit.get(names.get(name, ""), np.nan) for name in table["series"]]
-    return table.assign(experiment=experiment.name)
-
-
-def pick(table: pd.DataFrame, **values: str) -> pd.DataFrame:
+def pick(table: pd.DataFrame, **values: object) -> pd.DataFrame:
     """The rows with these values."""
     return table[np.all([table[column] == value for column, value in values.items()], axis=0)]
-
-
-def slope(table: pd.DataFrame) -> str:
-    """The measured slope of one panel's rows."""
-    row = pick(table, series="measured").iloc[0]
-    return UNDEFINED if np.isnan(row["slope"]) else estimate(row["slope"], row["slope_se"])
 
 
 def span(values: Any, digits: int = 2) -> str:
@@ -118,19 +103,40 @@ def span(values: Any, digits: int = 2) -> str:
     return " to ".join(dict.fromkeys(number(v, digits) for v in (values.min(), values.max())))
 
 
-def looseness(table: pd.DataFrame, name: str, below: str = "measured") -> str:
-    """The range of one series over another, in one panel's rows."""
+def near_one(values: Any) -> str:
+    """The range of ratios that lie near 1, where two digits would say too little."""
+    return span(np.round(np.asarray(values, float), 2), 3) if largest(values) < 10 else span(values)
+
+
+def over(table: pd.DataFrame, name: str, below: str = "measured") -> np.ndarray:
+    """One series over another, in one panel's rows. NaN where the second is not positive."""
     top, bottom = (pick(table, series=each)["y"].to_numpy() for each in (name, below))
-    return span(top / np.where(bottom > 0, bottom, np.nan))
+    return ratio(top, 0, bottom, 0)[0]
+
+
+def looseness(table: pd.DataFrame, name: str, below: str = "measured") -> str:
+    return span(over(table, name, below))
+
+
+def largest(values: Any) -> float:
+    """The largest that is not NaN, or NaN if there is none."""
+    return float(pd.Series(values, dtype=float).max())
+
+
+def smallest(values: Any) -> float:
+    return -largest(-np.asarray(values, float))
 
 
 def conditions(experiment: Evaluated) -> str:
     """The experiment, what the figure holds fixed in it, and its replicates."""
     held, cells = experiment.held, experiment.cells
-    parts = [f"Experiment {experiment.name}", held.get("setting")]
+    parts = [held.get("setting")]
     parts += [
         f"{s} = {number(float(held[k]), 8)}" for k, s in (("m", "m"), ("lambda", "λ")) if k in held
     ]
     parts += [f"C = {clip_name(held['clip_rule'])}"] if "clip_rule" in held else []
-    count = "exact" if cells["exact"].all() else f"{cells['replicates'].iloc[0]:,} replicates"
-    return f"{', '.join(filter(None, parts))}; {count}. {experiment.about['description']}"
+    counts = dict.fromkeys(f"{n:,}" for n in cells["replicates"].agg(["min", "max"]))
+    parts.append("exact" if cells["exact"].all() else f"{' to '.join(counts)} replicates")
+    return (
+        f"{experiment.title}: {', '.join(filter(None, parts))}. {experiment.about['description']}"
+    )

@@ -1,14 +1,16 @@
 """The faulty step of the 2013 proof, beside the lemma that repairs it."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from htl_stability.arguments import ROUNDING
 from htl_stability.report.figures.canvas import Canvas, curves, legend
 from htl_stability.report.figures.content import (
     Caption,
     Sources,
+    largest,
     measured,
+    over,
     pick,
     series,
     span,
@@ -43,36 +45,41 @@ def tabulate(sources: Sources) -> pd.DataFrame:
 def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
     figure, (axes,) = canvas.panels(1, 3, sharex=True)
     panels = {
-        "ratio": ("the faulty step", r"largest $\ell(f_{S \backslash i}, z)\,/\,\ell(f_S, z)$"),
-        "share": ("how often it fails", r"share of points above $\kappa^2$"),
-        "shift": ("the repair", r"largest $|\varepsilon|\,/\,|e_i|$"),
+        "ratio": ("The faulty step", "largest factor on the loss"),
+        "share": ("How often it fails", r"share of points above $\kappa^2$"),
+        "shift": ("The repair", "largest shift over residual"),
     }
     for panel, (name, (title, label)) in zip(axes, panels.items(), strict=True):
         curves(panel, pick(table, panel=name), LOOKS, log_y=name != "share")
         panel.set(title=title, xlabel=SYMBOLS["lambda"], ylabel=label)
     axes[1].set_ylim(bottom=0)
+    axes[1].yaxis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
     legend(figure)
     return figure
 
 
 def caption(table: pd.DataFrame) -> Caption:
-    def worst(panel: str, name: str, bound: str) -> str:
-        top, limit = (
-            pick(table, panel=panel, series=each)["y"].to_numpy() for each in (name, bound)
-        )
-        return number(np.max(top / limit))
-
-    numbers = {
-        "samples": f"{table['samples'].iloc[0]:,}",
-        "left_out": worst("ratio", "left_out", "kappa"),
-        "fresh": worst("ratio", "fresh", "kappa"),
+    ratios = pick(table, panel="ratio")
+    worst = {name: largest(over(ratios, name, "kappa")) for name in ("left_out", "fresh")}
+    worst["lemma1"] = largest(over(pick(table, panel="shift"), "fresh", "lemma1"))
+    numbers = {name: number(value) for name, value in worst.items()} | {
+        "samples": f"{table['samples'].min():,}",
         "percent": span(100 * pick(table, panel="share")["y"]),
-        "lemma1": worst("shift", "fresh", "lemma1"),
     }
+    if worst["fresh"] > 1 + ROUNDING:
+        point = "The 2013 proof's faulty step fails at fresh points, by a factor of up to {fresh}."
+    else:
+        point = "These samples show no failure of the 2013 proof's faulty step."
     text = (
-        "The 2013 proof takes it that removing a point multiplies the loss by at most κ². On "
-        "{samples} samples with C = ∞, the ratio reaches {left_out} of κ² at the left-out point, "
-        "but {fresh} times κ² at a fresh one, and {percent} per cent of fresh points exceed it. "
-        "Lemma 1 bounds the shift in the prediction instead, which reaches {lemma1} of its bound."
+        "Leaving a point out multiplies the loss there by at most κ², and the proof assumed the "
+        "same at a fresh point. The erratum's Lemma 1 bounds the shift in a fresh prediction "
+        "instead, by the left-out point's residual over α. In all {samples} samples C = ∞."
     )
-    return Caption("The error, and its repair", text, numbers)
+    rows = [
+        ["Quantity", "Observed"],
+        ["largest factor over κ², at the left-out point", "{left_out}"],
+        ["largest factor over κ², at a fresh point", "{fresh}"],
+        ["fresh points above κ², per cent", "{percent}"],
+        ["largest shift over Lemma 1's bound", "{lemma1}"],
+    ]
+    return Caption(point, text, numbers, rows)

@@ -1,89 +1,77 @@
 """Each step of the corrected and the sharpened proof, with what it has not yet bounded measured."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from htl_stability.bounds import sharp_shift, stability_from
-from htl_stability.report.figures.canvas import Canvas, curves
+from htl_stability.estimates.proof_steps import PROOFS, step_ratios
+from htl_stability.report.figures.canvas import Canvas, curves, log_scale
 from htl_stability.report.figures.content import Caption, Sources, pick, series, stacked
-from htl_stability.report.figures.style import GREY, OTHERS, SERIES, SYMBOLS
-from htl_stability.report.formats import estimate
-from htl_stability.theory.setting import Setting
+from htl_stability.report.figures.style import OTHERS, SERIES, SYMBOLS
+from htl_stability.report.figures.sweep import mark_one
+from htl_stability.report.formats import brief, number
 
-LOOKS = {
-    "lemma3": SERIES["measured"] | {"label": "Lemma 3"},
-    "cauchy_schwarz": OTHERS[3] | {"label": "Cauchy–Schwarz"},
-    "lemma1": OTHERS[0]
-    | {"label": r"Lemma 1: $\mathrm{E}\varepsilon^2 \leq \mathrm{E}e^2\!/\alpha^2$"},
-    "norm": OTHERS[1] | {"label": r"$\mathrm{E}e^2 \leq 2\,\mathrm{E}\Vert w\Vert^2 + 2R$′"},
-    "corrected": SERIES["corrected"]
-    | {"label": r"$\mathrm{E}\Vert w\Vert^2 \leq R$′$/\lambda$: corrected"},
-    "shift": OTHERS[2] | {"label": r"$\mathrm{E}\varepsilon^2 \leq Q$"},
-    "sharp": SERIES["sharp"]
-    | {"label": r"$\mathrm{E}e^2 \leq \kappa^2 R$′: sharpened", "zorder": 1},
+STEPS = {
+    "lemma3": ("Lemma 3", SERIES["measured"]),
+    "cauchy_schwarz": ("Cauchy–Schwarz", OTHERS[3]),
+    "lemma1": ("shift bounded by Lemma 1", OTHERS[0]),
+    "norm": ("residual bounded by the norm of w", OTHERS[1]),
+    "corrected": ("squared norm bounded by R′/λ", SERIES["corrected"]),
+    "shift": ("shift averaged over pairs", OTHERS[2]),
+    "sharp": ("residual bounded by κ²R′", SERIES["sharp"] | {"zorder": 1}),
 }
-PROOFS = {
-    "corrected": ("lemma3", "cauchy_schwarz", "lemma1", "norm", "corrected"),
-    "sharp": ("lemma3", "cauchy_schwarz", "shift", "sharp"),
-}
-
-
-def _steps(cells: pd.DataFrame, errors: int) -> dict[str, np.ndarray]:
-    """The bound on γ after each step, with every estimate moved up by so many standard errors."""
-    s = Setting.of(cells)
-    lemma3, shift, loss, norm = (
-        (cells[name] + errors * cells[f"{name}_se"]).to_numpy()
-        for name in ("lemma3_side", "shift", "loo_risk", "squared_norm")
-    )
-    through_norm = 2 * (norm + s.source_risk)
-    return {
-        "lemma3": lemma3,
-        "cauchy_schwarz": stability_from(shift, loss),
-        "lemma1": stability_from(loss / s.ridge**2, loss),
-        "norm": stability_from(through_norm / s.ridge**2, through_norm),
-        "corrected": cells["gamma_corrected"].to_numpy(),
-        "shift": stability_from(sharp_shift(s), loss),
-        "sharp": cells["gamma_sharp"].to_numpy(),
-    }
+TITLES = {"corrected": "The erratum's proof", "sharp": "The sharpened proof"}
 
 
 def tabulate(sources: Sources) -> pd.DataFrame:
-    """Ratios to γ. Their errors are added up, which is safe whatever their correlation."""
     cells = pick(sources.first.cells, clip_rule="none")
-    gamma, gamma_se = (
-        cells["gamma"].where(cells["gamma"] > 0).to_numpy(),
-        cells["gamma_se"].to_numpy(),
-    )
-    steps, raised = _steps(cells, 0), _steps(cells, 1)
-    errors = {n: (raised[n] - steps[n] + steps[n] * gamma_se / gamma) / gamma for n in steps}
+    ratios, doubt = step_ratios(cells), cells.get("gamma_unresolved", False)
     return stacked(
-        series(proof, name, cells["lambda"], steps[name] / gamma, errors[name])
+        series(proof, name, cells["lambda"], *ratios[name]).assign(unresolved=np.asarray(doubt))
         for proof, names in PROOFS.items()
         for name in names
     )
 
 
 def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
-    figure, (axes,) = canvas.panels(1, 2, height=2.3, sharey=True)
-    titles = {"sharp": "the sharpened proof", "corrected": "the erratum's proof"}
-    for panel, (proof, title) in zip(axes[::-1], titles.items(), strict=True):
-        curves(panel, pick(table, panel=proof), LOOKS)
-        panel.axhline(1, color=GREY, linewidth=0.5, zorder=0)
-        panel.set(title=title, xlabel=SYMBOLS["lambda"])
+    figure, (axes,) = canvas.panels(1, 2, height=2.4, sharey=True)
+    for panel, (proof, names) in zip(axes, PROOFS.items(), strict=True):
+        looks = {n: STEPS[n][1] | {"label": f"{i}. {STEPS[n][0]}"} for i, n in enumerate(names, 1)}
+        curves(panel, pick(table, panel=proof), looks, log_y=False)
+        panel.set(title=TITLES[proof], xlabel=SYMBOLS["lambda"])
         if panel.get_legend_handles_labels()[0]:
-            panel.legend(loc="upper center", bbox_to_anchor=(0.5, -0.22), ncols=2, columnspacing=1)
-    axes[0].set_ylabel(r"bound so far / measured $\gamma$")
+            place = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.22), "fontsize": "small"}
+            panel.legend(ncols=2, columnspacing=0.8, handlelength=2.4, **place)
+    log_scale(axes[0], "y", table["y"].to_numpy())
+    for panel in axes:
+        mark_one(panel)
+    axes[0].set_ylabel(r"bound so far over measured $\gamma$")
     return figure
 
 
 def caption(table: pd.DataFrame) -> Caption:
-    first = table[table["x"] == table["x"].min()].drop_duplicates("series")
-    numbers = {row["series"]: estimate(row["y"], row["y_se"]) for row in first.to_dict("records")}
+    lam = table["x"].min()
+    first = table[table["x"] == lam].drop_duplicates("series").set_index("series")
+    numbers = {str(name): brief(row["y"], row["y_se"]) for name, row in first.iterrows()}
+    reached = first["y"].to_dict()
+    if reached["lemma3"] > 0:
+        pairs = itertools.pairwise(PROOFS["corrected"])
+        factor, worst = max((reached[step] / reached[before], step) for before, step in pairs)
+        position = PROOFS["corrected"].index(worst) + 1
+        point = (
+            f"At λ = {number(lam)} the erratum's proof loses most, a factor of "
+            f"{number(factor, 2)}, in step {position} ({STEPS[worst][0]})."
+        )
+    else:
+        point = "The proofs' steps cannot be compared with γ, which is 0 at the smallest λ."
     text = (
-        "Each curve applies one more inequality and measures the rest, with C = ∞. At the smallest "
-        "λ the bound is {cauchy_schwarz} times γ after Cauchy–Schwarz. The erratum's proof then "
-        "reaches {lemma1} with Lemma 1, {norm} by going through ‖w‖², and {corrected} by bounding "
-        "that with R′/λ. The sharpened proof avoids ‖w‖², and ends at {sharp}."
+        "Each curve applies one more inequality and measures the rest, with C = ∞. The shift is "
+        "the change in a fresh prediction when one point is left out, and the residual is the "
+        "error at that point. The sharpened proof never bounds the norm of the weights w."
     )
-    return Caption("Where the looseness comes from", text, numbers)
+    rows = [[f"Bound over γ at λ = {number(lam)}", "erratum", "sharpened"]]
+    for name, (label, _) in STEPS.items():
+        rows.append([label, *(f"{{{name}}}" if name in each else "" for each in PROOFS.values())])
+    return Caption(point, text, numbers, rows)

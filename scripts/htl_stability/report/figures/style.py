@@ -19,7 +19,7 @@ SERIES: dict[str, Look] = {
     "corrected": {"label": "corrected", "color": BLUE, "linestyle": (0, (6, 1.5, 1, 1.5))},
     "sharp": {"label": "sharpened", "color": GREEN, "linewidth": 1.6},
     "empirical": {
-        "label": r"mean of $\hat{V}$",
+        "label": r"mean of $\hat{V}$ (bounds $\bar{V}$)",
         "color": RED,
         "marker": "s",
         "markerfacecolor": "white",
@@ -39,10 +39,20 @@ SERIES: dict[str, Look] = {
         "linestyle": (0, (1, 2)),
     },
 }
-CONJECTURES: list[Look] = [
+LECTURE: Look = {"color": PINK, "linestyle": (0, (8, 2))}
+SPARE: list[Look] = [
     {"color": colour, "linestyle": (0, (1, 0.8)), "marker": marker}
-    for colour, marker in ((PINK, "x"), (RED, "+"), (SKY, "1"))
+    for colour, marker in ((PINK, "x"), ("#882255", "+"), ("#332288", "1"), ("#999933", "*"))
 ]
+"""For conjectures, and any other bound that has no look of its own."""
+UNRESOLVED: Look = {
+    "label": "unresolved: its error is not known",
+    "color": "black",
+    "linestyle": "none",
+    "marker": "o",
+    "markersize": 8,
+    "markerfacecolor": "none",
+}
 OTHERS: list[Look] = [
     {"color": colour, "marker": marker, "linewidth": 0.7, "markerfacecolor": "white"}
     for colour, marker in ((RED, "s"), (SKY, "^"), (PINK, "D"), (GREY, "v"))
@@ -52,6 +62,7 @@ OTHERS: list[Look] = [
 SYMBOLS = {
     "gamma": r"hypothesis stability $\gamma$",
     "moment": r"$V = \mathrm{E}\,(R - R^{\mathrm{loo}})^2$",
+    "ratio": "ratio to measured $V$",
     "m": "sample size $m$",
     "lambda": r"regularisation $\lambda$",
     "source_risk": r"source risk $R$′",
@@ -72,12 +83,11 @@ def rc(font_size: float) -> dict[Any, Any]:
         "axes.spines.right": False,
         "axes.linewidth": 0.6,
         "axes.titlelocation": "left",
+        "axes.titley": 1.0,  # or else every draw measures the tick labels to place the title
         "axes.formatter.use_mathtext": True,
         "axes.formatter.limits": (-4, 5),
         "xtick.major.width": 0.6,
         "ytick.major.width": 0.6,
-        "xtick.minor.width": 0.4,
-        "ytick.minor.width": 0.4,
         "lines.linewidth": 1.2,
         "lines.markersize": 3,
         "lines.markeredgewidth": 0.7,

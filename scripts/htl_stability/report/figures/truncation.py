@@ -9,14 +9,16 @@ from htl_stability.report.figures.canvas import Canvas, curves, legend
 from htl_stability.report.figures.content import (
     Caption,
     Sources,
+    largest,
     looseness,
     measured,
+    over,
     pick,
     series,
     stacked,
 )
 from htl_stability.report.figures.style import OTHERS, SERIES, SYMBOLS
-from htl_stability.report.formats import clip_name
+from htl_stability.report.formats import clip_name, number
 
 PLAIN, UNCLIPPED = "plain ridge", "HTL, C = ∞"
 
@@ -45,10 +47,14 @@ def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
         | {"label": name.replace("C =", "$C$ =").replace("= A", "= $A$")}
         for name in table["series"].unique()
     }
-    labels = {"risk": "true risk $R$", "moment": "measured $V$", "bound": "corrected bound on $V$"}
-    for panel, (name, label) in zip(axes, labels.items(), strict=True):
+    labels = {
+        "risk": ("Measured risk", "true risk $R$"),
+        "moment": ("Measured leave-one-out error", SYMBOLS["moment"]),
+        "bound": ("What the erratum guarantees", "corrected bound on $V$"),
+    }
+    for panel, (name, (title, label)) in zip(axes, labels.items(), strict=True):
         curves(panel, pick(table, panel=name), looks)
-        panel.set(xlabel=SYMBOLS["lambda"], ylabel=label)
+        panel.set(title=title, xlabel=SYMBOLS["lambda"], ylabel=label)
     legend(figure)
     return figure
 
@@ -62,10 +68,19 @@ def caption(table: pd.DataFrame) -> Caption:
         "bound_ratio": looseness(pick(common, panel="bound"), UNCLIPPED, clipped),
         "plain_ratio": looseness(pick(common, panel="moment"), PLAIN, UNCLIPPED),
     }
+    gain = largest(over(pick(common, panel="moment"), UNCLIPPED, clipped))
+    if gain > 1.1:
+        point = f"Clipping divides the leave-one-out error V by up to {number(gain, 2)}."
+    else:
+        point = "No gain in the leave-one-out error V from clipping shows here."
     text = (
-        f"Going from {clipped} to C = ∞ multiplies the measured V by {{measured_ratio}} over the "
-        "range of λ, and the corrected bound by {bound_ratio}. Plain regularised least squares, "
-        "with no source and no clipping, has {plain_ratio} times the V of unclipped HTL. The bound "
-        "needs C ≥ A."
+        "Clipping acts where a fit overshoots, as it does at small λ with about as many features "
+        "as points. Plain ridge has no source and no clipping. The bound needs C ≥ A."
     )
-    return Caption("What truncation buys", text, numbers)
+    rows = [
+        ["Ratio", "range over λ"],
+        ["V, unclipped over clipped", "{measured_ratio}"],
+        ["corrected bound, unclipped over clipped", "{bound_ratio}"],
+        ["V, plain ridge over unclipped HTL", "{plain_ratio}"],
+    ]
+    return Caption(point, text, numbers, rows)

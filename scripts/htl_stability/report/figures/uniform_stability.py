@@ -3,28 +3,30 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from htl_stability.bounds import beta, defect_change
+from htl_stability.bounds import defect_change
 from htl_stability.cache.arrays import read_arrays
-from htl_stability.estimates.slopes import log_slope
-from htl_stability.report.figures.canvas import Canvas, curves
+from htl_stability.estimates.swaps import swap_curves
+from htl_stability.report.figures.canvas import Canvas, curves, legend
 from htl_stability.report.figures.content import Caption, Sources, looseness, pick, series, stacked
-from htl_stability.report.figures.style import RED, SERIES, SYMBOLS
-from htl_stability.report.formats import number
+from htl_stability.report.figures.style import LECTURE, SERIES, SYMBOLS
+from htl_stability.report.formats import exponent, number
 from htl_stability.theory.setting import Setting
 
 LOOKS = {
-    "attained": SERIES["measured"] | {"label": "attained by one swap"},
+    "attained": SERIES["measured"],
     "beta": SERIES["sharp"] | {"label": r"bound on $\beta$"},
-    "largest": SERIES["measured"] | {"label": "largest observed"},
-    "theorem10": {"label": r"$2\beta + M/m$", "color": RED, "linestyle": (0, (8, 2))},
+    "largest": SERIES["measured"],
+    "theorem10": LECTURE | {"label": r"lecture: $2\beta + M/m$"},
 }
 
 
 def tabulate(sources: Sources) -> pd.DataFrame:
-    swaps, cells = read_arrays(str(sources.constructed), "swaps"), sources.first.cells
-    lam, values = swaps["lambda"], {"attained": swaps["swap_loss"], "beta": beta(Setting.of(swaps))}
+    swaps, cells = swap_curves(read_arrays(str(sources.constructed), "swaps")), sources.first.cells
     parts = [
-        series("beta", n, lam, y, slope=log_slope(lam, y), m=swaps["m"]) for n, y in values.items()
+        series(
+            "beta", name, swaps["lambda"], swaps[name], slope=swaps[f"{name}_slope"], m=swaps["m"]
+        )
+        for name in ("attained", "beta")
     ]
     more = {"samples": cells["audited"].to_numpy()}
     parts.append(series("defect", "largest", cells["m"], cells["swap_defect"], **more))
@@ -36,16 +38,18 @@ def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
     figure, (axes,) = canvas.panels(1, 2, height=2.1)
     for panel, name in zip(axes, ("beta", "defect"), strict=True):
         curves(panel, pick(table, panel=name), LOOKS)
-        panel.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
     axes[0].set(xlabel=SYMBOLS["lambda"], ylabel="change in the loss")
     axes[1].set(xlabel=SYMBOLS["m"], ylabel="change in the defect $D$")
+    axes[0].set_title("A swap built to be the worst")
+    axes[1].set_title("The largest of many random swaps")
+    legend(figure)
     return figure
 
 
 def caption(table: pd.DataFrame) -> Caption:
     left, right = pick(table, panel="beta"), pick(table, panel="defect")
     numbers = {
-        f"{n}_slope": number(pick(left, series=n)["slope"].iloc[0]) for n in ("attained", "beta")
+        f"{n}_slope": exponent(pick(left, series=n)["slope"].iloc[0]) for n in ("attained", "beta")
     }
     numbers |= {
         "m": number(left["m"].iloc[0]),
@@ -53,11 +57,19 @@ def caption(table: pd.DataFrame) -> Caption:
         "samples": number(right["samples"].min(), 8),
         "defect_ratio": looseness(right, "theorem10", "largest"),
     }
-    text = (
-        "The erratum's exponent 1.5 is real for uniform stability. Left: replacing one of m = {m} "
-        "constructed points, with C = A = 1, changes a loss with exponent {attained_slope} in λ, "
-        "computed exactly; the bound has {beta_slope} and is {beta_ratio} times as large. Right: "
-        "the bound of the lecture's Theorem 10 is {defect_ratio} times the largest change in the "
-        "defect over {samples} random swaps. Both measurements are lower estimates of a supremum."
+    point = (
+        "Swapping one point can change a loss with exponent {attained_slope} in λ, beside "
+        "{beta_slope} for the bound on uniform stability β."
     )
-    return Caption("Uniform stability", text, numbers)
+    text = (
+        "The bound's exponent tends to −1.5, the erratum's, but β is a worst case where γ and V "
+        "are averages. Left: an exact construction with m = {m} and C = A = 1. Right: the "
+        "lecture's Theorem 10, against {samples} random swaps. Both measurements are lower "
+        "estimates of a supremum."
+    )
+    rows = [
+        ["Bound", "Ratio to the measurement"],
+        ["on β", "{beta_ratio}"],
+        ["on the change in the defect", "{defect_ratio}"],
+    ]
+    return Caption(point, text, numbers, rows)

@@ -1,0 +1,22 @@
+"""How far the bounds on V are from it at the λ that a user would want."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from htl_stability.estimates.propagation import ratio
+
+
+def at_best_lambda(cells: pd.DataFrame) -> pd.DataFrame:
+    """For each setting and m of one experiment, its cell of lowest risk at the first C."""
+    cells = cells[cells["clip_rule"] == cells["clip_rule"].iloc[0]]
+    return cells.loc[cells.groupby(["setting", "m"], sort=False)["risk"].idxmin()]
+
+
+def over_moment(cells: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """NAME and NAME_se: the column moment_NAME over V. It has an error if it is an estimate."""
+    ratios = {}
+    for name in names:
+        top, top_se = cells[f"moment_{name}"], cells.get(f"moment_{name}_se", 0)
+        ratios[name], ratios[f"{name}_se"] = ratio(top, top_se, cells["moment"], cells["moment_se"])
+    return pd.DataFrame(ratios, index=cells.index)
