@@ -42,12 +42,17 @@ def left_out(fits: Fits, clips: np.ndarray) -> LeftOut:
 
 def _removed(fits: Fits, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The positions (b, n) to remove, and how many of the m points each stands for."""
-    samples, rows = counts.shape
+    rows = counts.shape[1]
     if rows <= EVERY_ROW:
         return np.broadcast_to(np.arange(rows), counts.shape), counts
-    left = np.arange(SOME_ROWS) if fits.samples.left is None else fits.samples.left[:, :SOME_ROWS]
-    shape = samples, SOME_ROWS
-    return np.broadcast_to(left, shape), np.full(shape, fits.m / SOME_ROWS)
+    # A sample's fresh points are independent of it, so they can seed a choice among its own.
+    removed = np.array(
+        [
+            np.random.default_rng(fresh.astype(np.uint32)).choice(rows, SOME_ROWS, p=held / fits.m)
+            for fresh, held in zip(fits.samples.fresh, counts, strict=True)
+        ]
+    )
+    return removed, np.full(removed.shape, fits.m / SOME_ROWS)
 
 
 class _Pairs:

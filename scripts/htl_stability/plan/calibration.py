@@ -1,0 +1,49 @@
+"""The job that measures V̂ and the intervals on an experiment, whatever its `replicates` are."""
+
+from collections.abc import Sequence
+
+from htl_stability.cache.job import Job
+from htl_stability.config.model import Config
+from htl_stability.plan.cost import ENGINE_MEGABYTES, ENGINE_SECONDS, Cell
+from htl_stability.plan.experiments import sampling
+from htl_stability.plan.params import calibrate
+from htl_stability.plan.planner import Planner
+from htl_stability.plan.populations import Planned
+
+STEPS = (160, 384, 768, 1536)
+"""Replicates a stratum. The first gives a coverage of 0.95 a standard error near 0.013."""
+SECONDS = 0.2
+"""A population and m get no later step that would take longer than this."""
+
+
+def _seconds(shape: Cell) -> float:
+    """For one replicate, which removes each of up to 256 rows in turn, and otherwise 16."""
+    rows = shape.points if shape.m >= 2 * shape.points else shape.m
+    numbers = (rows if rows <= 256 else 16) * rows * shape.lambdas
+    each = 4e-9 + 3e-9 * shape.clips + 5e-11 * min(rows, shape.features)
+    return 2e-5 + shape.seconds + numbers * each
+
+
+def plan_calibration(
+    planner: Planner, config: Config, name: str, populations: Sequence[Planned]
+) -> Job:
+    experiment, calibrations = config.experiments[name], []
+    seconds, megabytes = ENGINE_SECONDS, 0.0
+    for population in populations:
+        for m in experiment.m:
+            samples = sampling(config, name, population, m)
+            shape = Cell(*population.shape, m, len(samples.lambdas), len(samples.clips))
+            each = _seconds(shape)
+            steps = [n for n in STEPS if n == STEPS[0] or 2 * n * each <= SECONDS]
+            calibrations.append(calibrate.Calibration(samples, [] if samples.exact else steps))
+            seconds += each * (shape.multisets if samples.exact else 2 * steps[-1])
+            held = 1e-4 * shape.lambdas * shape.clips * (shape.points + 4 * STEPS[-1])
+            exact = shape.exact_megabytes if samples.exact else 0
+            megabytes = max(megabytes, shape.megabytes + held + exact)
+    return planner.job(
+        calibrate.Params(calibrations, config.delta),
+        name,
+        f"intervals on {name}",
+        seconds=seconds,
+        megabytes=ENGINE_MEGABYTES + megabytes,
+    )
