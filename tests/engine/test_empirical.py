@@ -63,11 +63,10 @@ def test_enumerated_means_equal_those_over_all_ordered_samples():
 
 @pytest.mark.parametrize("size", [400, 20])
 def test_removing_only_some_points_is_unbiased(size, monkeypatch):
-    """Half of V̂ is its second sum here. With 20 rows the samples are held as counts."""
+    """With 20 rows the samples are held as counts."""
     population, m = Population(*table(size, 15)), 40
     fits = Fits(population, Drawn(population, m, 0)(0, 2000), m, LAMBDAS[:1])
     whole = empirical.left_out(fits, CLIPS[1:]).moments.ravel()
     monkeypatch.setattr(empirical, "EVERY_ROW", 0)
     ratios = empirical.left_out(fits, CLIPS[1:]).moments.ravel() / whole
-    assert 0 < ratios.std() < 0.5
-    assert abs(ratios.mean() - 1) < 4 * ratios.std() / np.sqrt(len(ratios))
+    assert abs(ratios.mean() - 1) < 4 * ratios.std() / np.sqrt(len(ratios)) < 0.06

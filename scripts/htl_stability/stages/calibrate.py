@@ -6,8 +6,8 @@ from htl_stability.cache.arrays import array_members
 from htl_stability.cache.populations import read_population, read_summary
 from htl_stability.cache.storage import Members
 from htl_stability.engine.coverage import Intervals
-from htl_stability.estimates.coverage import drawn_columns, exact_columns
 from htl_stability.estimates.cells import flattened
+from htl_stability.estimates.coverage import drawn_columns, exact_columns
 from htl_stability.plan.params.calibrate import Calibration, Params
 from htl_stability.records import Record, joined
 
