@@ -2,24 +2,8 @@
 
 import numpy as np
 import pytest
-from htl_stability.data.user_table import load_table
 from htl_stability.errors import InputError
 from htl_stability.populations.scaling import standard_scaling
-
-
-@pytest.fixture
-def load(tmp_path, monkeypatch):
-    """Load a table with target y, written with ¦ between its lines."""
-    monkeypatch.chdir(tmp_path)
-
-    def load(text, second=None, **settings):
-        (tmp_path / "t.csv").write_text(text.replace("¦", "\n"), encoding="utf-8")
-        if second:
-            (tmp_path / "s.csv").write_text(second.replace("¦", "\n"), encoding="utf-8")
-            settings["source_table"] = {"path": "s.csv", "model": "tree"}
-        return load_table({"path": "t.csv", "target": "y"} | settings)
-
-    return load
 
 
 def test_every_column_is_reported_with_its_treatment(load):
@@ -55,6 +39,12 @@ def test_problems_in_unused_columns_do_not_matter(load):
 def test_without_varying_features_the_column_of_ones_remains(load, text):
     data = load(text)
     assert (data.x.tolist(), data.y.tolist()) == ([[1], [1]], [1.5, 2])
+
+
+def test_a_column_that_is_constant_but_for_rounding_is_dropped(load):
+    data = load("x,rate,y¦1,0.19,1¦2,0.19000000000000003,5¦4,0.18999999999999997,2")
+    assert data.columns[1] == ("rate", "unused", "constant, dropped")
+    assert data.task.feature_names == ["x"]
 
 
 def test_scaling_none_keeps_constants_and_allows_rounding(load):
@@ -113,26 +103,38 @@ def test_the_setting_or_the_other_columns_settle_the_decimal_mark(load, text, de
 
 
 REFUSALS = [
-    ("Title¦¦x,y¦1,2¦¦,3", {}, "t.csv, row 6, column 'x': the value is missing"),
-    ('n,x,y¦"two\nlines",1,2¦a,2,NA', {}, "row 4, column 'y': the value is missing ('NA')"),
+    ('n,f,y¦"two\nlines",1,2¦a,NA,2', {"source": "f"}, "row 4, column 'f': 'NA' is missing"),
+    ("Title¦¦f,y¦1,2¦¦,3", {"source": "f"}, "t.csv, row 6, column 'f': '' is missing"),
+    ("x,y¦1,2¦2,¦3,NA", {}, "needs at least 2 rows with a target"),
+    ("x,y¦$1,2¦$2,3¦€3,4", {}, "row 4, column 'x': '€3' differs from the rest in its currency"),
+    ("x,y¦1%,2¦2%,3¦0.03,4", {}, "row 4, column 'x': '0.03' differs from the rest"),
+    ("f,y¦1,2%¦2,3%¦3,5%", {"source": "f"}, "'1' is read as numeric, but 'y' in t.csv is read as"),
+    ("x,y¦2024-01-30,2¦2024-02-30,3¦2024-03-30,4", {}, "row 3, column 'x': '2024-02-30' is not a"),
+    ("x,y¦Mar-24,2¦Apr-24,3", {}, "Set `date_order` to my or md"),
+    ("x,y¦24-03-05,2¦24-03-28,3", {}, "Set `date_order` to dmy or ymd"),
+    ("x,y¦13/1/55,2¦13/1/75,3", {}, "row 2, column 'x': '13/1/55' could be in either century"),
+    ("x,y¦59:30,2¦1:02:10,3", {}, "row 2, column 'x': '59:30' could be h:mm or m:ss"),
+    ("x,y¦1,2¦2,#DIV/0!¦3,4", {}, "row 3, column 'y': '#DIV/0!' is an error cell"),
+    ("x,y¦1,yes¦2,no¦3,maybe", {}, "row 2, column 'y': 'yes' is not a number"),
+    ("c,x,y¦a,1,1¦b,5,2¦a,2,3¦b,1,5¦,,11", {}, "row 6: is the sum or mean"),
+    ("c,x,y¦,,11¦a,1,1¦b,5,2¦a,2,3¦b,1,5", {}, "row 2: is the sum or mean"),
+    ("c,x,y¦a,1,1¦b,5,2¦a,2,3¦b,1,5¦,2.25,2.75", {}, "row 6: is the sum or mean"),
+    ("c,y¦a,1¦a,2¦a Total,3¦b,4¦b,5¦b Total,9", {}, "row 4, column 'c': 'a Total' marks"),
     ("x,y¦1,2¦-inf,3", {}, "row 3, column 'x': '-inf' is infinite"),
     ("x,y¦1,2¦ten,3¦4,5", {}, "row 3, column 'x': 'ten' is not a number"),
     ("x,y¦m,EUR¦1,2¦4,5", {}, "row 2, column 'y': 'EUR' is not a number"),
     ("x,y¦a,2¦b,3¦4,5", {}, "row 4, column 'x': '4' is a number in a column of words"),
-    ("x,y¦5%,2¦7%,3", {}, "row 2, column 'x': '5%' is a number with a unit"),
-    ("x,y¦01/02/2024,2¦02/02/2024,3", {}, "row 2, column 'x': '01/02/2024' is a date"),
-    ("n,y¦a,1¦b,2¦c,3¦d,4¦e,5", {}, "column 'n': 'a' looks like an identifier"),
-    ("c,y¦EU,1¦NA,2¦EU,3", {}, "row 3, column 'c': the value is missing ('NA')"),
+    ("x,y¦01/02/2024,2¦02/02/2024,3", {}, "row 2, column 'x': '01/02/2024' can be read in two"),
+    ("n,y¦a,1¦b,2¦c,3¦d,4¦e,5", {}, "column 'n': looks like an identifier"),
     ("c,y¦red,1¦Red,2¦red,3", {}, "row 3, column 'c': 'Red' and 'red' differ only by case"),
     ("c,y¦red,1¦red.,2¦red,3", {}, "row 3, column 'c': 'red.' and 'red' differ only"),
-    ("c,y¦a,1¦,2", {"categorical": ["c"]}, "row 3, column 'c': the value is missing"),
     ("x,price¦1,2¦3,4", {"target": "prize"}, "which `target` names. Did you mean 'price'?"),
     ("x;price¦1,5;2¦3,5;4", {"target": "prize"}, "The columns are 'x', 'price'."),
     ("a b,A_B,y¦1,2,3¦3,4,5", {"source": "ab"}, "could be 'a b' (column 1) or 'A_B' (column 2)"),
     ("x,x,y¦1,2,3¦3,4,5", {}, "columns 1 and 2 have the same name"),
     ("x,y¦1,2¦3,4", {"features": ["x", "y"]}, "both `target` and `features`"),
-    ("x,,y¦1,2,3¦3,4,5", {}, "row 2: column 2 holds '2' but has no name"),
-    (",y¦1.5,3¦2.5,5", {}, "column 1 holds '1.5' but has no name"),
+    ("x,,y¦1,2,3¦3,4,5", {}, "'2' is in column 2, which has no name"),
+    (",y¦1.5,3¦2.5,5", {}, "'1.5' is in column 1, which has no name"),
     ("x,y¦1,2¦3¦4,5", {}, "row 3: has 1 cell, but the header has 2"),
     ("x,y¦7,2,5¦3,4,5", {}, "row 2: has 3 cells, but the header has 2"),
     ('y,n¦1,a¦2,"b¦3,c', {"features": []}, "row 3: a quote is not closed"),
@@ -143,16 +145,16 @@ REFUSALS = [
     ("c,y¦a,1¦b,2¦Total,3", {}, "row 4, column 'c': 'Total' marks a summary"),
     (",x,y¦0,1,1¦1,5,2¦Mean,3,1.5", {}, "row 4, column '': 'Mean' marks a summary"),
     ("c,y¦a,1¦a,2¦Subtotal,3¦b,4¦b,5¦Subtotal,9", {}, "row 4, column 'c': 'Subtotal' marks"),
-    ("x,y¦1,1¦5,2¦2,3¦1,4¦9,10", {}, "row 6: is the sum of the rows above"),
+    ("x,y¦1,1¦5,2¦2,3¦1,4¦9,10", {}, "row 6: is the sum or mean of the other rows"),
     ("a,b,y¦0,1,1¦1,1,2", {"scaling": "none"}, "row 3: the features have norm 1.414"),
-    ("x,y¦1,2¦2,1e31", {}, "row 3, column 'y': 1e31 is beyond ±1e+30"),
+    ("x,y¦1,2¦2,1e31", {}, "row 3, column 'y': '1e31' is beyond ±1e+30"),
     ("x,y¦1,0¦2,1e-31", {}, "column 'y': every value is within ±1e-30"),
     ("x,y¦1e-200,0¦2e-200,1", {}, "column 'x': varies by less than"),
-    ("w,y¦1,2¦-1,3", {"weight": "w"}, "row 3, column 'w': the `weight` -1 is negative"),
+    ("w,y¦1,2¦-1,3", {"weight": "w"}, "row 3, column 'w': '-1' is not a `weight` of 0"),
     ("w,y¦0,2¦0,3", {"weight": "w"}, "every `weight` is zero"),
     ("x,y", {}, "needs at least 2 rows"),
     ("", {}, "t.csv: is empty"),
-    ("x,y¦1,2¦3,4", {"encoding": "utf-9"}, "`encoding` 'utf-9' is not known"),
+    ("x,y¦1,2¦3,4", {"encoding": "utf-9"}, "unknown encoding: utf-9"),
 ]
 
 
@@ -163,13 +165,15 @@ def test_broken_or_ambiguous_input_is_refused_with_its_place(load, text, setting
     assert message in str(refusal.value)
 
 
-def test_problems_are_reported_together_and_capped(load):
+def test_one_refusal_gives_a_line_to_every_column_at_fault_and_the_keys_that_help(load):
+    names = [f"x{i}" for i in range(20)]
+    rows = [",".join([cell] * 20) + ",1" for cell in [*"123456789", "ten", "many"]]
     with pytest.raises(InputError) as refusal:
-        load("a,b,c,d,y¦1,1,1,1,1" + "¦NA,NA,NA,NA,NA" * 10)
-    lines = str(refusal.value).splitlines()
-    assert len(lines) == 13
-    assert lines[2].endswith("(And 7 more like it.)")
-    assert lines[-1] == "And 3 more problems."
+        load("¦".join([",".join([*names, "y"]), *rows]))
+    *lines, last = str(refusal.value).splitlines()
+    assert [line.split("'")[1] for line in lines] == names
+    assert lines[0].endswith("(And 1 more like it.)")
+    assert last.endswith(f"ignore: {names}")
 
 
 def test_too_many_rows_are_refused(load):
@@ -208,8 +212,8 @@ def test_a_source_table_is_encoded_like_the_target_and_leaves_its_features_alone
         ("y;c;x¦3;b;3¦1;b;1¦2;c;2", "s.csv, row 2: is also in t.csv"),
         (TARGET + "¦7,a,7¦8,a,8¦9,a,9¦6,a,6", "must never see target rows"),
         ("x,y¦1,5¦2,6", "s.csv: there is no column 'c'"),
-        ("x,c,y¦1,1,5¦2,2,6", "numbers in one table and text in the other"),
-        ("x,c,y¦1,B,5¦2,c,6", "'B' here and 'b' in t.csv differ only by case"),
+        ("x,c,y¦1,1,5¦2,2,6", "'1' is a number, but the column holds words in t.csv"),
+        ("x,c,y¦1,B,5¦2,c,6", "'B' and 'b' differ only by case"),
     ],
 )
 def test_an_unsuitable_source_table_is_refused(load, second, message):

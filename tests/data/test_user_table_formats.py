@@ -1,6 +1,8 @@
 """The ways people save one table all give the same arrays."""
 
+import gzip
 import io
+from datetime import time, timedelta
 from decimal import Decimal
 
 import numpy as np
@@ -33,6 +35,10 @@ FORMS = {
     "grouped digits": GERMAN.replace("1250,5", "1.250,5").replace("1999", "1.999"),
     "quoted grouped digits": CLEAN.replace("1250.5", '"1,250.5"'),
     "tabs": CLEAN.replace(",", "\t"),
+    "tabs among spaces": "\n".join(
+        ["area city  garden old_model price"]
+        + [row.replace(",", "\t", 1).replace(",", " \t ", 1).replace(",", " ") for row in BODY]
+    ),
     "byte-order mark": "\ufeff" + CLEAN,
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "empty rows": "\n" + CLEAN.replace("\n", "\n\n,,,,\n  \n"),
@@ -64,7 +70,7 @@ def assert_is_the_clean_table(data):
     assert data.source.tolist() == [1210.25, 1890.5, 0.1, -800.5]
     np.testing.assert_array_equal(data.x, standard_scaling(ENCODED))
     assert data.description == (
-        "A table of 4 rows with 3 features (5 after one-hot encoding); "
+        "A table of 4 rows with 3 features (5 after encoding); "
         "the source's predictions are one of its columns."
     )
 
@@ -86,13 +92,34 @@ def test_text_forms_give_the_same_arrays(tmp_path, form):
     assert_is_the_clean_table(load(path))
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
-def test_another_encoding_is_refused_until_it_is_named(tmp_path, encoding):
+def test_an_encoding_without_a_mark_is_refused_until_it_is_named(tmp_path):
     path = tmp_path / "t.txt"
-    path.write_text(CLEAN, encoding=encoding)
+    path.write_text(CLEAN, encoding="cp1252")
     with pytest.raises(InputError, match="set `encoding`"):
         load(path)
-    assert_is_the_clean_table(load(path, encoding=encoding))
+    assert_is_the_clean_table(load(path, encoding="cp1252"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.dat", CLEAN.encode()),
+        ("t.data", CLEAN.encode("utf-16")),
+        ("t.txt", ("\ufeff" + CLEAN).encode("utf-16-be")),
+        ("t.csv.gz", gzip.compress(GERMAN.encode("utf-8-sig"))),
+    ],
+    ids=["dat", "UTF-16", "big-endian", "gzip"],
+)
+def test_text_is_text_under_any_wrapping(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    assert_is_the_clean_table(load(tmp_path / name))
+
+
+def test_stata_gives_the_same_arrays(tmp_path):
+    frame = FRAME.astype({"city": "category"}).rename(columns={"floor area": "area"})
+    frame["city"] = frame["city"].cat.rename_categories({"Zürich": "Zurich"})
+    frame.to_stata(tmp_path / "t.dta")
+    assert_is_the_clean_table(load(tmp_path / "t.dta", ignore="index"))
 
 
 def test_an_unusual_separator_can_be_named(tmp_path):
@@ -139,14 +166,37 @@ def test_parquet_gives_the_same_arrays(tmp_path, frame):
     assert_is_the_clean_table(load(tmp_path / "t.parquet"))
 
 
-@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
-def test_dates_are_refused_only_if_used(tmp_path, suffix):
-    frame = FRAME.assign(sold=pd.to_datetime(["2024-01-05", "2024-02-01"] * 2))
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "dta"])
+def test_typed_dates_and_gaps_are_the_same_in_every_format(tmp_path, suffix):
+    sold = pd.to_datetime(["1970-01-05 06:00", None, "1970-02-01 00:00", "1970-01-02 00:00"])
+    frame = FRAME[["old_model", "price"]].assign(sold=sold, x=[1, 2, None, 7])
+    frame["c"] = ["a", None, "a", "a"]
     path = tmp_path / f"t.{suffix}"
-    getattr(frame, f"to_{suffix}".replace("xlsx", "excel"))(path)
-    with pytest.raises(InputError, match=r"column 'sold'.* is a date"):
-        load(path)
-    assert_is_the_clean_table(load(path, ignore=["sold"]))
+    getattr(frame, {"xlsx": "to_excel", "dta": "to_stata"}.get(suffix, f"to_{suffix}"))(path)
+    task = load(path, features=["sold", "x", "c"]).task
+    assert task.features.T.tolist() == [
+        *([4.25, 4.25, 31, 1], [0, 1, 0, 0]),
+        *([1, 2, 2, 7], [0, 0, 1, 0]),
+        *([0, 1, 0, 0], [1, 0, 1, 1]),
+    ]
+    np.testing.assert_array_equal(task.dates, [4.25, np.nan, 31, 1])
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet"])
+def test_typed_times_and_durations_are_seconds(tmp_path, suffix):
+    rows = [
+        [time(6, 30), timedelta(days=1, hours=2), 1, 2],
+        [time(0, 0, 5), timedelta(0, 90), 3, 4],
+    ]
+    frame, path = (
+        pd.DataFrame(rows, columns=["at", "for", "old_model", "price"]),
+        tmp_path / f"t.{suffix}",
+    )
+    if suffix == "xlsx":
+        save_sheets(path, Data=[list(frame), *rows])
+    else:
+        frame.to_parquet(path)
+    assert load(path).task.features.tolist() == [[23400, 93600], [5, 90]]
 
 
 @pytest.mark.parametrize("style", [{}, {"sep": ";", "decimal": ","}])
@@ -162,7 +212,8 @@ def test_floats_are_read_to_the_last_bit(tmp_path, style):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("t.xlsx", "cannot be read"), ("t.parquet", "cannot be read"), ("t.json", "`path` must")],
+    [("t.json", "`path` must")]
+    + [(f"t.{suffix}", "cannot be read") for suffix in ("xlsx", "ods", "parquet", "dta", "gz")],
 )
 def test_a_file_of_another_kind_is_refused(tmp_path, name, message):
     (tmp_path / name).write_text(CLEAN, encoding="utf-8")

@@ -20,6 +20,7 @@ class TableFile(Section):
     separator: Separator | None = None
     decimal: Literal[".", ","] | None = None
     encoding: Text | None = None
+    date_order: Keyword[Literal["dmy", "mdy", "ymd", "my", "md"]] | None = None
 
 
 class SourceTable(TableFile):
@@ -36,4 +37,6 @@ class TableOptions(TableFile):
     weight: Text | None = None
     group: Text | None = None
     predict: Text | None = None
+    positive: Text | None = None
+    probabilities: bool | None = None
     scaling: Keyword[Literal["standard", "none"]] = "standard"

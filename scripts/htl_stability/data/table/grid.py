@@ -1,20 +1,21 @@
 """From rows of cells, as in a text file or a sheet, to a header and columns."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import chain, islice
 from statistics import median_high
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from htl_stability.data.table.problems import Problems
-from htl_stability.data.table.roles import Roles, loose
+from htl_stability.data.table.problems import Faults, TableError, check_size
+from htl_stability.data.table.roles import Roles, assign_roles, is_unnamed, loose, names_under
 
 HEAD_ROWS = 60  # the header must be among this many non-empty rows
-CELLS_A_BATCH = 200_000
 
 
 class Row(NamedTuple):
@@ -22,110 +23,92 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-class Header(NamedTuple):
-    position: int  # among the non-empty rows
-    has_target: bool
-    words: int
-
-
 @dataclass(frozen=True)
 class Table:
-    """The non-empty rows of a file. Columns are trimmed text, unless the format has types."""
+    """The non-empty rows of a file. A column holds trimmed text, or floats if the file has types.
 
-    names: list[str]
-    roles: Roles
-    columns: list[pa.ChunkedArray]
-    rows: np.ndarray  # the number of each row, for messages
-    problems: Problems
-    separator: str | None = None  # text files only
-    index: frozenset[int] = frozenset()  # columns that the file itself marks as row labels
-
-    def cell(self, column: int, position: int) -> str:
-        value = self.columns[column][position].as_py()
-        return "" if value is None else str(value)
-
-
-def find_header(head: list[Row], target: str) -> Header:
-    """The first row that names the target and is as wide as the rows below: no title is.
-
-    Failing that, the row with the most words, so that a message can list the columns.
+    Each is named by its header and indexed by `rows`, so that it can say where a cell is.
     """
+
+    rows: pd.Index  # the rows' numbers, under the name of the file
+    columns: list[pd.Series]
+    roles: Roles
+    separator: str | None = None  # text files only
+    labels: frozenset[str] = frozenset()  # columns that the file itself marks as row labels
+    faults: Faults = field(default_factory=Faults)
+    marks: set[str | None] = field(default_factory=set)  # its decimal marks, once looked for
+
+
+def admit(file: str, names: list[str], rows: int, spec: Mapping[str, Any]) -> Roles:
+    """The columns' roles, unless the header and the row count already show too large a table."""
+    roles = assign_roles(file, names, spec)
+    check_size(file, rows, sum(not is_unnamed(names[i]) for i in roles.features))
+    return roles
+
+
+def find_header(head: list[Row], spec: Mapping[str, Any]) -> tuple[int, bool, int]:
+    """The header's position, whether it names the target, and how many words it has.
+
+    It is the first row that names the target and is as wide as the rows below: no title is.
+    Failing that, it is the row with the most words, so that a message can list the columns.
+    Among rows to predict, a source or a feature stands in for the target.
+    """
+    wanted = [loose(n) for key in ("target", "source", "features") for n in names_under(spec, key)]
+    named = [any([loose(cell)] == wanted[:1] for cell in row.cells) for row in head]
     filled = [sum(bool(cell.strip()) for cell in row.cells) for row in head]
-    words = [len({cell for cell in row.cells if _is_word(cell)}) for row in head]
-    wanted = loose(target)
-
-    def names_target(position: int) -> bool:
-        return any(loose(cell) == wanted for cell in head[position].cells)
-
-    for position in range(len(head) - 1):
-        below = range(position + 1, len(head))
-        fits = (
-            median_high(filled[i] for i in below) < 2 * filled[position] + (filled[position] > 1)
-        ) and filled[position] <= median_high(len(head[i].cells) for i in below)
-        if fits and names_target(position):
-            next_is_header = words[position + 1] == filled[position + 1] >= filled[position]
-            if not (next_is_header and names_target(position + 1)):
-                return Header(position, True, words[position])
-    most = max(words, default=0)
-    return Header(words.index(most) if head else 0, False, most)
+    words = [len(set(filter(_is_word, row.cells))) for row in head]
+    for i in range(len(head) - 1):
+        wide = median_high(filled[i + 1 :]) < 2 * filled[i] + (filled[i] > 1)
+        narrow = filled[i] <= median_high(len(row.cells) for row in head[i + 1 :])
+        next_is_header = named[i + 1] and words[i + 1] == filled[i + 1] >= filled[i]
+        if named[i] and wide and narrow and not next_is_header:
+            return i, True, words[i]
+    return words.index(max(words)) if head else 0, False, max(words, default=0)
 
 
-def check_title(title: list[Row], header: Row, problems: Problems) -> None:
-    """Refuse to skip, as a title, what looks like a row of data."""
-    width = sum(bool(cell.strip()) for cell in header.cells)
-    for row in title:
-        cells = [cell for cell in row.cells if cell.strip()]
-        if len(cells) >= width > 1 and 2 * sum(map(_is_word, cells)) < len(cells):
-            problems.add(
-                f"looks like data, but is above the header in row {header.number}. "
-                "Move it below the header, or delete it.",
-                row=row.number,
-            )
+def gather(
+    file: str,
+    rows: Iterable[Row],
+    count: int,
+    spec: Mapping[str, Any],
+    separator: str | None = None,
+    row_names: bool = False,
+) -> Table:
+    """The table in about `count` non-empty rows. With `row_names` the header is a cell short."""
+    head = list(islice(rows := iter(rows), HEAD_ROWS))
+    if not head:
+        raise TableError(f"{file}: is empty.")
+    position = find_header(head, spec)[0]
+    names = [""] * row_names + [cell.strip() for cell in head[position].cells]
+    roles, faults = admit(file, names, count - position - 1, spec), Faults()
+    for number, cells in head[:position]:
+        cells = [cell for cell in cells if cell.strip()]
+        if len(cells) >= sum(map(bool, names)) > 1 and 2 * sum(map(_is_word, cells)) < len(cells):
+            above = "looks like data, but is above the header. Move it below, or delete it."
+            faults.append(TableError(f"{file}, row {number}: {above}"))
 
-
-def gather_columns(
-    body: Iterable[Row], names: list[str], problems: Problems
-) -> tuple[list[pa.ChunkedArray], np.ndarray]:
-    """Trimmed text columns and row numbers. Batches keep few Python strings alive at once."""
-    width = len(names)
-    named = max((i + 1 for i, name in enumerate(names) if name), default=0)
-    chunks: list[list[pa.Array]] = [[] for _ in names]
-    numbers: list[int] = []
-    batch: list[str] = []
-    ragged: list[tuple[int, int]] = []
-
-    def flush() -> None:
-        cells = pc.utf8_trim_whitespace(pa.array(batch, pa.string()))
-        starts = np.arange(0, len(batch), width)
-        for column, parts in enumerate(chunks):
-            parts.append(cells.take(starts + column))
-        batch.clear()
-
-    for number, cells in body:
-        if len(cells) != width:
+    width, named = len(names), max((i + 1 for i, name in enumerate(names) if name), default=0)
+    body, numbers, ragged, blocks = chain(head[position + 1 :], rows), [], [], []
+    while batch := list(islice(body, max(500, 200_000 // width))):  # few Python strings at once
+        flat: list[str] = []
+        for number, cells in batch:
             if len(cells) < named or any(map(str.strip, cells[width:])):
                 ragged.append((number, len(cells)))
-                continue
-            cells = (cells + [""] * width)[:width]
-        numbers.append(number)
-        batch += cells
-        if len(batch) >= max(CELLS_A_BATCH, 500 * width):
-            flush()
-    flush()
-
-    def explain(position: int) -> str:
-        count = ragged[position][1]
-        fix = (
-            "Put quotes around a value that holds the separator, or set `separator`."
-            if count > width
-            else "Complete the row, or delete it if it is a note."
-        )
-        return f"has {count} cell{'s' * (count != 1)}, but the header has {named}. {fix}"
-
-    ragged_rows = np.array([number for number, _ in ragged])
-    problems.add_rows(np.ones(len(ragged), bool), ragged_rows, None, explain)
-    problems.raise_any()
-    return [pa.chunked_array(parts) for parts in chunks], np.array(numbers)
+            else:
+                numbers.append(number)
+                flat += cells if len(cells) == width else (cells + [""] * width)[:width]
+        block = pc.utf8_trim_whitespace(pa.array(flat, pa.large_string()))
+        blocks.append([block.take(np.arange(i, len(flat), width)) for i in range(width)])
+    for number, size in ragged[:1]:
+        fix = "Put quotes around a value that holds the separator, or set `separator`."
+        fault = f"has {size} cell{'s' * (size != 1)}, but the header has {named}. "
+        fault += fix if size > width else "Complete the row, or delete it if it is a note."
+        fault += f" (And {len(ragged) - 1:,} more like it.)" * (len(ragged) > 1)
+        faults.append(TableError(f"{file}, row {number}: {fault}"))
+    index = pd.Index(numbers, dtype=int, name=file)
+    parts = (pa.chunked_array([b[i] for b in blocks], pa.large_string()) for i in range(width))
+    columns = [pd.Series(p, index, "str", name) for p, name in zip(parts, names, strict=True)]
+    return Table(index, columns, roles, separator, faults=faults)
 
 
 def _is_word(cell: str) -> bool:

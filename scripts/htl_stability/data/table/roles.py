@@ -5,21 +5,22 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from htl_stability.data.table.problems import Problems, quoted
+from htl_stability.data.table.problems import Faults, Fix, TableError, quoted
 
 
-@dataclass(frozen=True)
-class Roles:
-    """Positions of columns in the file."""
+class Roles(NamedTuple):
+    """The positions in the file of the columns under each key."""
 
-    values: dict[str, int]  # the target, and the source and weight if there are any
+    target: list[int]
+    source: list[int]
+    weight: list[int]
+    group: list[int]
+    categorical: list[int]
+    ignore: list[int]
     features: list[int]
     listed: set[int]  # asked for by name, so never taken for a row index
-    categorical: set[int]
-    ignored: set[int]
 
 
 def loose(name: str) -> str:
@@ -33,71 +34,57 @@ def is_unnamed(name: str) -> bool:
     return bool(re.fullmatch(r"|unnamed:?[ _]?\d+(\.\d+)?|\.\.\.\d+", name, re.IGNORECASE))
 
 
-def assign_roles(names: list[str], spec: Mapping[str, Any], problems: Problems) -> Roles:
+def names_under(spec: Mapping[str, Any], key: str) -> list[str]:
+    return [spec[key]] if isinstance(spec.get(key), str) else list(spec.get(key) or [])
+
+
+def assign_roles(file: str, names: list[str], spec: Mapping[str, Any]) -> Roles:
     """Match the names in `spec` to the header: exactly if possible, and otherwise loosely."""
-    exact: dict[str, list[int]] = {}
-    similar: dict[str, list[int]] = {}
-    for position, name in enumerate(names):
-        if name:
-            exact.setdefault(name, []).append(position)
-            similar.setdefault(loose(name), []).append(position)
+    faults, similar = Faults(), [loose(name) for name in names]
+    found: dict[str, list[int]] = {key: [] for key in Roles._fields[:-1]}
+    for key, positions in found.items():
+        for name in dict.fromkeys(names_under(spec, key)):
+            with faults.noting():
+                positions += _find(file, name, key, names, similar)
+    single = {i: key for key in ("weight", "source", "target") for i in found[key]}
+    for key, positions in found.items():
+        for i in (i for i in positions if single.get(i, key) != key):
+            both = f"is named by both `{single[i]}` and `{key}`. Remove it from one."
+            faults.append(TableError(f"{file}, column {quoted(names[i])}: {both}"))
 
-    def find(key: str) -> list[int]:
-        wanted = spec.get(key) or []
-        found = []
-        for name in [wanted] if isinstance(wanted, str) else wanted:
-            matches = exact.get(name.strip()) or similar.get(loose(name), [])
-            if not matches:
-                problems.add(_unknown(name, key, names))
-            elif len(matches) > 1 and not (key == "ignore" and name.strip() in exact):
-                options = " or ".join(f"{quoted(names[i])} (column {i + 1})" for i in matches)
-                problems.add(
-                    f"`{key}` names {quoted(name)}, which could be {options}. "
-                    "Give the columns different names, and write one exactly."
-                )
-            found += matches
-        return list(dict.fromkeys(found))
-
-    values = {key: found[0] for key in ("target", "source", "weight") if (found := find(key))}
-    features, ignored, categorical = find("features"), find("ignore"), find("categorical")
-    problems.raise_any()
-
-    claims = {key: [position] for key, position in values.items()}
-    claims |= {"features": features, "categorical": categorical, "ignore": ignored}
-    first_claim: dict[int, str] = {}
-    for key, positions in claims.items():
-        for position in positions:
-            other = first_claim.setdefault(position, key)
-            if other != key and other in values:
-                problems.add(
-                    f"is named by both `{other}` and `{key}`. Remove it from one.",
-                    column=names[position],
-                )
-    listed = {*features, *categorical}
-    if spec.get("features") is None:
-        features = [i for i in range(len(names)) if i not in values.values()]
-    left_out = set(ignored)
-    features = [i for i in features if i not in left_out]
-    for name, count in Counter(names[i] for i in features).items():
+    listed = {*found["features"], *found["categorical"]}
+    left_out = {*single, *found["ignore"], *set(found["group"]) - listed}
+    chosen = range(len(names)) if spec.get("features") is None else found["features"]
+    found["features"] = [i for i in dict.fromkeys(chosen) if i not in left_out]
+    for name, count in Counter(names[i] for i in found["features"]).items():
         if name and count > 1:
-            places = " and ".join(str(i + 1) for i in exact[name])
-            problems.add(
-                f"columns {places} have the same name. Rename one, or add the name to `ignore`.",
-                column=name,
+            places = " and ".join(str(i + 1) for i, other in enumerate(names) if other == name)
+            twice = f"columns {places} have the same name. Rename one, or add the name to `ignore`."
+            faults.append(
+                TableError(f"{file}, column {quoted(name)}: {twice}", Fix("ignore", [name]))
             )
-    problems.raise_any()
-    return Roles(values, features, listed, set(categorical), left_out)
+    faults.raise_any()
+    return Roles(**found, listed=listed)
 
 
-def _unknown(name: str, key: str, names: list[str]) -> str:
-    message = f"there is no column {quoted(name)}, which `{key}` names."
-    known = {loose(other): other for other in names if other}
-    near = difflib.get_close_matches(loose(name), known, n=1)
-    near += [other for other in known if loose(name) in other]
-    if near:
-        message += f" Did you mean {quoted(known[near[0]])}?"
-    shown = ", ".join(quoted(other) for other in names[:12]) + (", ..." if names[12:] else "")
-    message += f" The columns are {shown}."
-    if len(names) == 1:
-        message += " If there should be more, set `separator`."
-    return message
+def _find(file: str, name: str, key: str, names: list[str], similar: list[str]) -> list[int]:
+    among, wanted = (names, name.strip()) if name.strip() in names else (similar, loose(name))
+    matches = [i for i, other in enumerate(among) if other == wanted]
+    if len(matches) == 1 or (key == "ignore" and among is names):
+        return matches
+    if matches:
+        options = " or ".join(f"{quoted(names[i])} (column {i + 1})" for i in matches)
+        raise TableError(
+            f"{file}: `{key}` names {quoted(name)}, which could be {options}. "
+            "Give the columns different names, and write one exactly."
+        )
+    near = difflib.get_close_matches(wanted, similar, n=1) + [s for s in similar if wanted in s]
+    guess = [names[similar.index(other)] for other in near[:1]]
+    shown = ", ".join(map(quoted, names[:12])) + ", ..." * (len(names) > 12)
+    raise TableError(
+        f"{file}: there is no column {quoted(name)}, which `{key}` names. "
+        + "".join(f"Did you mean {quoted(other)}? " for other in guess)
+        + f"The columns are {shown}."
+        + " If there should be more, set `separator`." * (len(names) == 1),
+        Fix(key, guess) if guess and key in ("target", "weight", "group") else None,
+    )

@@ -1,51 +1,49 @@
 """Rows that sum up other rows, which spreadsheets often have and which are not examples."""
 
 import numpy as np
-import pyarrow as pa
+import pandas as pd
 
-from htl_stability.data.table.grid import Table
 from htl_stability.data.table.numbers import matching
-from htl_stability.data.table.problems import quoted
+from htl_stability.data.table.problems import TableError, refuse
 
-TOTAL = r"(?i)^((grand |sub-? ?)?totals?|totale|totaal|sum|summe|gesamt|somme|suma)\s*:?$"
+SUM = "((grand |sub-? ?)?totals?|totale|totaal|sum|summe|gesamt|somme|suma)"
 MEAN = r"(?i)^(mean|average|avg|mittelwert|moyenne)\s*:?$"
 FIX = "Delete the row: it is not an example."
 
 
-def check_totals(table: Table, y: np.ndarray, numeric: list[np.ndarray]) -> None:
-    """Report rows labelled as a total or mean of `y`, and a last row that sums all of `numeric`."""
-    for column, cells in enumerate(table.columns):
-        # A label among the numbers of a used column has been reported as a stray word.
-        if not pa.types.is_string(cells.type) or column in table.roles.values.values():
+def check_totals(labels: list[pd.Series], target: pd.Series, features: list[pd.Series]) -> None:
+    """Refuse rows labelled as a total or mean of the target, and unlabelled ones at either end."""
+    y = target.to_numpy()
+    for cells in labels:
+        marked = np.flatnonzero(matching(cells, rf"(?i)(^{SUM}\b|\b{SUM}\s*:?$)|{MEAN}"))
+        if not 0 < len(marked) <= min(len(y) / 3, 1000):
             continue
-        labelled = np.flatnonzero(matching(cells, f"{TOTAL}|{MEAN}")).tolist()
-        if not 0 < len(labelled) <= len(y) / 3:
-            continue
-        others = np.delete(y, labelled)
-        start = 0
-        for position in labelled:
-            parts = [part for part in (others, y[start:position]) if len(part) > 1]
-            start = position + 1
-            at_edge = len(labelled) == 1 and position in (0, len(y) - 1)
+        others, total = np.delete(y, marked), matching(cells, rf"(?i)^{SUM}\s*:?$")
+        for start, i in zip([0, *marked + 1], marked, strict=False):
             # "Total" or "Average" may also be a category, so the arithmetic has a say.
-            if matching(cells[position : position + 1], TOTAL)[0]:
-                found = at_edge or (len(labelled) < 100 and _sums(y[position], parts))
-            else:
-                found = at_edge and np.isclose(y[position], others.mean(), rtol=5e-3, atol=0)
-            if found:
-                table.problems.add(
-                    f"{quoted(table.cell(column, position))} marks a summary of other rows. {FIX}",
-                    row=table.rows[position],
-                    column=table.names[column],
-                )
-                return
-    if len(y) > 4 and all(_sums(values[-1], [values[:-1]]) for values in [y, *numeric]):
-        table.problems.add(f"is the sum of the rows above it. {FIX}", row=table.rows[-1])
+            at_edge = len(marked) == 1 and i in (0, len(y) - 1)
+            sums = _sums(y[i], others) or _sums(y[i], y[start:i])
+            if sums or (at_edge and (total[i] or _averages(y[i], others))):
+                refuse(cells, np.arange(len(y)) == i, f"marks a summary of other rows. {FIX}")
+    for end in (0, -1) if len(y) > 4 else ():
+        blank = [f.iloc[end] == "" or pd.isna(f.iloc[end]) for f in features]
+        numeric = [
+            f for f, gap in zip(features, blank, strict=True) if f.dtype == float and not gap
+        ]
+        pairs = [(f.iloc[end], np.delete(f.to_numpy(), end)) for f in [target, *numeric]]
+        # A row of means may be the centre of a design, so it must also have left a cell blank.
+        means = any(blank) and (bool(numeric) or all(blank)) and target.nunique() > 2
+        if (end or any(blank)) and all(_sums(*p) or (means and _averages(*p)) for p in pairs):
+            place = f"{target.index.name}, row {target.index[end]}"
+            raise TableError(f"{place}: is the sum or mean of the other rows. {FIX}")
 
 
-def _sums(total: float, parts: list[np.ndarray]) -> bool:
-    """Whether `total` is the sum of one of `parts`, and is not among its terms by chance."""
-    return any(
-        np.isclose(total, part.sum(), rtol=1e-4, atol=0) and not (part == total).any()
-        for part in parts
+def _sums(total: float, terms: np.ndarray) -> bool:
+    """Whether `total` is the sum of `terms`, and is not among them by chance."""
+    return (
+        len(terms) > 1 and total not in terms and abs(np.nansum(terms) - total) <= abs(total) / 1e4
     )
+
+
+def _averages(mean: float, terms: np.ndarray) -> bool:
+    return abs(pd.Series(terms).mean() - mean) <= abs(mean) / 200

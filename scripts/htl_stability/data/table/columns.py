@@ -1,0 +1,178 @@
+"""What a column holds: numbers, amounts, dates, categories or row labels."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from htl_stability.data.table.dates import parse_times
+from htl_stability.data.table.grid import Table
+from htl_stability.data.table.numbers import (
+    ERROR,
+    NUMBER,
+    UNCOMPUTED,
+    gaps,
+    matching,
+    parse_numbers,
+    shared_sign,
+)
+from htl_stability.data.table.problems import Fix, column_fault, quoted, refuse
+from htl_stability.data.table.roles import is_unnamed, loose
+
+NUMERIC, PER_CENT, AMOUNTS = "numeric", "per cent, as fractions", "amounts in "
+WORDS, CODES = "words", "codes"  # the kinds of category: found, and listed under `categorical`
+LARGEST_FEATURE, SMALLEST_SPREAD = 1e100, 1e-100  # scaling takes squares
+IDENTIFIER_NAME = r"(?i:(.*[\s_.-])?id)|.*[a-z]I[dD]"
+COUNTER_NAMES = {"index", "idx", "level0", "row", "rownumber", "rowid", "no", "nr", "#"}
+
+
+class Column(NamedTuple):
+    values: pd.Series  # floats with NaN in the gaps, or categories with "" for them
+    kind: str
+    date_order: str | None = None
+
+
+def read_feature(table: Table, position: int, spec: Mapping[str, Any]) -> Column | str:
+    """A column as a feature, or in words why it is none."""
+    cells, listed = table.columns[position], position in table.roles.listed
+    name = str(cells.name)
+    if name in table.labels and not listed:
+        return "row index"
+    if position in table.roles.categorical:
+        return read_categories(cells, CODES, parse_numbers(cells, table, spec.get("decimal")))
+    if (missing := gaps(cells)).all():
+        refuse(cells, matching(cells, ERROR), "is an error cell, and the column has no values.")
+        return "empty, dropped"
+    if is_unnamed(name) and not listed:
+        # pandas and R save the row labels first, under no name. Anything else needs a name.
+        leading = name == "Unnamed: 0" or all(is_unnamed(c.name) for c in table.columns[:position])
+        if not leading or matching(cells.astype("str"), r"^-?\d*[.,]\d*[1-9]").any():
+            fix = "Name it, delete it, or list the columns to use under `features`."
+            refuse(cells, ~missing, f"is in column {position + 1}, which has no name. {fix}")
+        return "row index"
+    column = read_loosely(cells, table, spec)
+    if 2 * column.values.count() < (~missing).sum():
+        return _read_words(cells, column.values.notna())
+    few = cells.iloc[:1000].nunique() <= min(10, len(cells) / 2)
+    column = checked(column, cells, LARGEST_FEATURE, Fix("categorical", [name]) if few else None)
+    if 0 < column.values.max() - column.values.min() < SMALLEST_SPREAD:
+        raise column_fault(cells, f"varies by less than {SMALLEST_SPREAD:g}. Use smaller units.")
+    if re.fullmatch(IDENTIFIER_NAME, name):
+        labels_rows = (column.values % 1 == 0).all() and column.values.is_unique
+    else:
+        labels_rows = loose(name) in COUNTER_NAMES and counts_rows(column.values)
+    return "row index" if labels_rows and not listed else column
+
+
+def read_like(model: Column, cells: pd.Series, table: Table, spec: Mapping[str, Any]) -> Column:
+    """A second file's column, read as the first file's `model` was."""
+    first = model.values.index.name
+    if model.kind not in (WORDS, CODES):
+        if model.date_order not in (None, "ymd"):  # ymd may only be how a workbook's dates print
+            spec = {**spec, "date_order": model.date_order}
+        column = checked(read_loosely(cells, table, spec), cells, LARGEST_FEATURE)
+        check_same_kind(column, model, cells)
+        return column
+    numbers = parse_numbers(cells, table, spec.get("decimal"))
+    column = read_categories(cells, model.kind, numbers)
+    if model.kind == WORDS:
+        known = list(model.values.cat.categories)
+        alien = numbers.notna() & ~column.values.isin(known)
+        refuse(cells, alien, f"is a number, but the column holds words in {first}.")
+        _refuse_look_alikes(cells, column.values, known)
+    return column
+
+
+def check_same_kind(column: Column, model: Column, cells: pd.Series) -> None:
+    """Refuse units that differ. A plain number passes for an amount, but not for per cent."""
+    kinds = {column.kind, model.kind} - {NUMERIC}
+    if column.kind != model.kind and not (len(kinds) == 1 and kinds.pop().startswith(AMOUNTS)):
+        other = f"{quoted(model.values.name)} in {model.values.index.name} is read as {model.kind}"
+        refuse(cells, column.values.notna(), f"is read as {column.kind}, but {other}.")
+
+
+def read_loosely(cells: pd.Series, table: Table, spec: Mapping[str, Any]) -> Column:
+    """Numbers, or else dates or times, with NaN for each cell that is none."""
+    _refuse_formulas(cells)
+    values = parse_numbers(cells, table, spec.get("decimal"))
+    text = cells[~gaps(cells)] if 2 * values.count() < len(cells) else cells[:0]
+    if 2 * values.count() < len(text) and (times := parse_times(text, spec.get("date_order"))):
+        return Column(times[0].reindex(cells.index).rename(cells.name), *times[1:])
+    return Column(values, NUMERIC)
+
+
+def checked(column: Column, cells: pd.Series, largest: float, fix: Fix | None = None) -> Column:
+    """`column`, unless one of its cells is neither a usable number nor a gap."""
+    values, kind, _ = column
+    refuse(cells, np.isinf(values), "is infinite. Correct it, or leave the cell empty.")
+    refuse(cells, values.abs() > largest, f"is beyond ±{largest:g}. Use larger units.")
+    stray = (unread := cells[values.isna()])[~gaps(unread)]
+    if kind != NUMERIC:
+        refuse(stray, stray.notna(), "is not a date or time in the form of the rest.", fix)
+        return column
+    marked = matching(stray, "|".join(NUMBER.values()))
+    refuse(stray, marked, "has the wrong decimal mark. Use one throughout, and check `decimal`.")
+    notes = "Correct it, or delete the row if it holds units or notes."
+    refuse(stray, stray.notna(), f"is not a number. {notes}", fix)
+    if (sign := shared_sign(cells[values.notna()] if len(unread) else cells)) == "%":
+        return Column(values / 100, PER_CENT)
+    return Column(values, AMOUNTS + sign) if sign else column
+
+
+def read_categories(cells: pd.Series, kind: str, numbers: pd.Series | None = None) -> Column:
+    """Levels in sorted order. Codes that are numbers go by value, so 2 and 2.0 are one level."""
+    _refuse_formulas(cells)
+    missing = gaps(cells)
+    by_value = kind == CODES or cells.dtype == float
+    if by_value and numbers is not None and (numbers.notna() | missing).all():
+        levels = {n: repr(n + 0).removesuffix(".0") for n in sorted(set(numbers.dropna()))}
+        text = numbers.map(levels).fillna("")
+        return Column(text.astype(pd.CategoricalDtype(["", *levels.values()])), kind)
+    tidy = {s: unicodedata.normalize("NFC", " ".join(s.split())) for s in cells.unique()}
+    text = cells.map(tidy).mask(missing & (kind == WORDS), "")
+    order = sorted(text.unique(), key=lambda level: (level.casefold(), level))
+    return Column(text.astype(pd.CategoricalDtype(order)), kind)
+
+
+def counts_rows(values: pd.Series) -> bool:
+    return values.iloc[0] in (0, 1) and bool((np.diff(values) == 1).all())
+
+
+def is_identifier(levels: int, rows: int) -> bool:
+    """Whether text has so many different values that it names rows, and sorts none into kinds."""
+    return levels == rows > 4 or levels > max(20, rows / 2)
+
+
+def _read_words(cells: pd.Series, numeric: pd.Series) -> Column:
+    """A column that is mostly words, unless it may be something else."""
+    column, keep = read_categories(cells, WORDS), Fix("categorical", [str(cells.name)])
+    if is_identifier(levels := column.values.nunique(), len(cells)):
+        count = f"{levels:,} different values in {len(cells):,} rows"
+        raise column_fault(cells, f"looks like an identifier, with {count}.")
+    lone = numeric & ~cells.duplicated(keep=False)
+    reason = "is a number in a column of words. Correct it, or add the column to `categorical`."
+    refuse(cells, lone, reason, keep)
+    _refuse_look_alikes(cells, column.values)
+    return column
+
+
+def _refuse_formulas(cells: pd.Series) -> None:
+    fix = "Open the workbook in a spreadsheet, recalculate it and save it."
+    refuse(cells, cells == UNCOMPUTED, f"is a formula with no computed value. {fix}")
+
+
+def _refuse_look_alikes(cells: pd.Series, values: pd.Series, known: Sequence[str] = ()) -> None:
+    """Refuse the rarer of two levels that are probably one, spelled in two ways."""
+    seen: dict[str, str] = {}
+    for level in filter(None, [*known, *values.value_counts().index]):
+        letters = unicodedata.normalize("NFKC", level).casefold()
+        key = "".join(c for c in letters if c.isprintable() and c != " ").rstrip(".")
+        if seen.setdefault(key, level) != level:
+            reason = (
+                f"and {quoted(seen[key])} differ only by case, spacing or a full stop. Spell them "
+                "alike, or add the column to `categorical` to keep them apart."
+            )
+            refuse(cells, values == level, reason, Fix("categorical", [str(cells.name)]))
