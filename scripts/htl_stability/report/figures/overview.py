@@ -32,6 +32,7 @@ SLICES: list[Look] = [
     )
 ]
 """The looks of the slices of the grid that are shown, from the last to the first."""
+FAINT: Look = {"label": None, "marker": "", "linewidth": 0.6, "alpha": 0.45, "zorder": 1}
 
 
 def tabulate(sources: Sources) -> pd.DataFrame:
@@ -75,9 +76,9 @@ def _ratios(axes: Axes, rows: pd.DataFrame, last: str, looks: dict[str, Look]) -
     """The last slice in full, and the others as faint lines."""
     curves(axes, pick(rows, column=last), looks, log_y=False)
     for (_, name), line in rows[rows["column"] != last].groupby(["column", "series"]):
-        faint = {"label": None, "marker": "", "linewidth": 0.6, "alpha": 0.45, "zorder": 1}
+        faint: Look = looks[str(name)] | FAINT
         if name != "ceiling":
-            axes.plot(line["x"], line["y"], **looks[str(name)] | faint)
+            axes.plot(line["x"], line["y"], **faint)
     drawn = rows[(rows["column"] == last) | (rows["series"] != "ceiling")]
     log_scale(axes, "y", np.append(drawn["y"], 1))
     sweep.mark_one(axes)

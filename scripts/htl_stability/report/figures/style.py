@@ -83,7 +83,6 @@ def rc(font_size: float) -> dict[Any, Any]:
         "axes.spines.right": False,
         "axes.linewidth": 0.6,
         "axes.titlelocation": "left",
-        "axes.titley": 1.0,  # or else every draw measures the tick labels to place the title
         "axes.formatter.use_mathtext": True,
         "axes.formatter.limits": (-4, 5),
         "xtick.major.width": 0.6,

@@ -39,6 +39,7 @@ WITNESSES: dict[str, Look] = {
     | {"label": "unclipped $V$, rare leverage", "marker": "D", "markerfacecolor": "white"},
     "gamma": _POINTS | {"label": r"stability $\gamma$, sphere"},
 }
+RING: Look = UNRESOLVED | {"label": "unresolved"}
 ATTAINS = {"beta": -1.5, "moment": -1.0, "gamma": -0.5}
 """The exponent that each of those is built to show."""
 WHY_LOWER = "Where corrected lies below claimed, its constant is smaller. Its rate is worse."
@@ -132,9 +133,7 @@ def _draw_tightness(axes: Axes, table: pd.DataFrame) -> None:
         for chosen, face in ((~strong, "white"), (strong, colour)):
             axes.plot(ratios[chosen], heights[chosen], "o", color=colour, markerfacecolor=face)
         if unresolved.any():
-            axes.plot(
-                ratios[unresolved], heights[unresolved], **UNRESOLVED | {"label": "unresolved"}
-            )
+            axes.plot(ratios[unresolved], heights[unresolved], **RING)
         labels.append(r"mean of $\hat{V}$" if name == "empirical" else looks[str(name)]["label"])
         if name == "empirical" and rows["y"].notna().any():  # too narrow to read off the axis
             end = (rows["y"].max(), level)
@@ -142,7 +141,7 @@ def _draw_tightness(axes: Axes, table: pd.DataFrame) -> None:
     for label, face in ((r"$\lambda \geq 1/m$", "black"), (r"$\lambda < 1/m$", "white")):
         axes.plot([], [], "o", color="black", markerfacecolor=face, label=label)
     entries = dict(zip(*axes.get_legend_handles_labels()[::-1], strict=True))
-    place = {"loc": "upper right", "ncols": 3, "handlelength": 0.8, "borderaxespad": 0}
+    place: Look = {"loc": "upper right", "ncols": 3, "handlelength": 0.8, "borderaxespad": 0}
     axes.legend(entries.values(), entries, **place)
     axes.axvline(1, color="black", linewidth=0.5, zorder=0)
     log_scale(axes, "x", np.append(table["y"], [1, 10]))

@@ -156,7 +156,7 @@ def explain_order(figure: Figure, table: pd.DataFrame) -> None:
 
 def sweep_numbers(table: pd.DataFrame, prefix: str = "") -> dict[str, str]:
     """QUANTITY_slope, and QUANTITY_NAME for the range of each bound over the measurement."""
-    numbers = {}
+    numbers = dict[str, str]()
     for quantity in [each for each in LETTERS if each in set(table["panel"])]:
         rows, fit, key = pick(table, panel=quantity), fitted(table, quantity), prefix + quantity
         numbers |= {f"{key}_{name}": looseness(rows, name) for name in bounds_on(quantity)}

@@ -9,6 +9,7 @@ from htl_stability.estimates.swaps import swap_curves
 from htl_stability.report.figures.canvas import Canvas, curves, legend
 from htl_stability.report.figures.content import Caption, Sources, looseness, pick, series, stacked
 from htl_stability.report.figures.style import LECTURE, SERIES, SYMBOLS
+from htl_stability.report.figures.sweep import NEAR
 from htl_stability.report.formats import exponent, number
 from htl_stability.theory.setting import Setting
 
@@ -57,12 +58,13 @@ def caption(table: pd.DataFrame) -> Caption:
         "samples": number(right["samples"].min(), 8),
         "defect_ratio": looseness(right, "theorem10", "largest"),
     }
-    point = (
-        "Swapping one point can change a loss with exponent {attained_slope} in λ, beside "
-        "{beta_slope} for the bound on uniform stability β."
-    )
+    if abs(pick(left, series="attained")["slope"].iloc[0] + 1.5) <= NEAR:
+        point = "The erratum's exponent, −1.5, is real for uniform stability: "
+    else:
+        point = "For uniform stability, "
+    point += "the effect of one swap has exponent {attained_slope} in λ."
     text = (
-        "The bound's exponent tends to −1.5, the erratum's, but β is a worst case where γ and V "
+        "Its bound has {beta_slope}. But β is a worst case where γ and V "
         "are averages. Left: an exact construction with m = {m} and C = A = 1. Right: the "
         "lecture's Theorem 10, against {samples} random swaps. Both measurements are lower "
         "estimates of a supremum."
