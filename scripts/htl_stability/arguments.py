@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 
 from htl_stability.errors import InputError
 
+TIMES = np.datetime64 | np.timedelta64
+"""NumPy would turn these into counts of some unit, and NaT into −9e18."""
 ROUNDING = 1e-9
 """The relative slack allowed wherever a computed number is held against a limit."""
 
@@ -15,9 +17,14 @@ ROUNDING = 1e-9
 def numbers(name: str, value: ArrayLike, *, infinite: bool = False) -> np.ndarray:
     """A private copy of `value` as floats, with none missing."""
     try:
-        if np.iscomplexobj(value):
-            raise TypeError("complex values")
-        array = np.array(value, dtype=float, order="C")
+        # A list of rows may hold masks too. Plain arrays skip that, which takes time.
+        given = value if type(value) is np.ndarray else np.ma.asanyarray(value)
+        if given.dtype.kind in "cmM":
+            raise TypeError("complex values" if given.dtype.kind == "c" else "dates or durations")
+        if given.dtype == object and any(isinstance(v, TIMES) for v in np.asarray(given).flat):
+            raise TypeError("dates or durations")
+        array = np.array(given, dtype=float, order="C")
+        array[getattr(given, "mask", False)] = np.nan
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must hold real numbers only ({error})") from None
     bad = np.isnan(array) if infinite else ~np.isfinite(array)
