@@ -8,6 +8,7 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from htl_stability import limits
 from htl_stability.config.model import Config, schema
 from htl_stability.errors import InputError, nearest
 
@@ -38,13 +39,42 @@ def _silent_slips(node: yaml.Node | None, path: tuple[str, ...]) -> Iterator[tup
         yield node.start_mark.line, f"{'.'.join(path)}: {node.value} {reason}"
 
 
+def _excess(text: str) -> str | None:
+    """What would make a config endless to read, found without expanding any alias."""
+    sizes: dict[str, int] = {}  # of each finished anchor's value
+    unfinished: list[tuple[str | None, int]] = []
+    total = 0
+    for event in yaml.parse(text, yaml.SafeLoader):
+        line = f"line {event.start_mark.line + 1}"
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor in (anchor for anchor, _ in unfinished):
+                return f"{line}: *{event.anchor} refers to the section that holds it"
+            total += sizes.get(event.anchor, 1)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            unfinished.append((event.anchor, total))
+            total += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = unfinished.pop()
+            sizes[anchor or ""] = total - before
+        elif isinstance(event, yaml.ScalarEvent):
+            total += 1
+        if len(unfinished) > limits.CONFIG_DEPTH:
+            return f"{line}: sections and lists nest more than {limits.CONFIG_DEPTH} deep"
+        if total > limits.CONFIG_VALUES:
+            return (
+                f"{line}: with aliases written out, there are over {limits.CONFIG_VALUES:,} values"
+            )
+    return None
+
+
 def file_problems(file: str | Path) -> list[str]:
     """The problems that show only in a config's text."""
     try:
         text = Path(file).read_text(encoding="utf-8-sig")
-        tree = yaml.compose(
-            text.expandtabs() if Path(file).suffix == ".json" else text, yaml.SafeLoader
-        )
+        text = text.expandtabs() if Path(file).suffix == ".json" else text
+        if excess := _excess(text):
+            refuse([f"{file}, {excess}"])  # at once, since no other check would end
+        tree = yaml.compose(text, yaml.SafeLoader)
     except (OSError, UnicodeError, yaml.YAMLError) as error:
         return [f"{file}: {error}"]
     return [f"{slip} ({file}, line {line + 1})" for line, slip in _silent_slips(tree, ())]
