@@ -1,6 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+PIP_LOG := .venv/pip.log
+OTHER_PYTHON := Set PYTHON to a Python from 3.11 to 3.13, as in: make figures PYTHON=python3.13
+# Snakemake, Numba and matplotlib keep caches in the home folder, which may be read-only.
+ifeq ($(shell test -w "$$HOME" && echo writable),)
+export XDG_CACHE_HOME ?= $(CURDIR)/.snakemake/cache
+export MPLCONFIGDIR ?= $(XDG_CACHE_HOME)
+endif
 
 .PHONY: figures install test test-maths lint benchmark pins schema rulegraph
 
@@ -37,7 +44,11 @@ rulegraph: $(READY)
 	$(BIN)/snakemake --rulegraph | dot -Tsvg > docs/rulegraph.svg
 
 $(READY): requirements.lock pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' \
+		|| { echo "The locked packages do not support this Python. $(OTHER_PYTHON)" >&2; exit 1; }
 	$(PYTHON) -m venv --clear .venv
-	$(BIN)/pip install --quiet --require-hashes --no-deps --requirement requirements.lock
+	@echo "Installing the locked packages"
+	@$(BIN)/pip install --require-hashes --no-deps --requirement requirements.lock >$(PIP_LOG) 2>&1 \
+		|| { echo "pip failed, and $(PIP_LOG) says why. If it tried to compile: $(OTHER_PYTHON)" >&2; exit 1; }
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@

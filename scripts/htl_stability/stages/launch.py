@@ -17,6 +17,9 @@ def main() -> None:
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
+    os.environ["MPLBACKEND"] = "agg"  # a notebook's own would have to be installed here
+    for stream in (sys.stdout, sys.stderr):  # the locale may have no λ
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     gc.disable()  # searching the libraries for garbage, now and at exit, is a third of a short job
     init = Path(__file__).parents[1] / "__init__.py"
     spec = importlib.util.spec_from_file_location("htl_stability", init)
