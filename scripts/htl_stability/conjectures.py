@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import sys
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -61,6 +62,9 @@ def load_conjectures(path: str | None) -> list[Conjecture]:
         return []
     names: dict[str, object] = {"__name__": "conjectures"}
     trial = Setting(m=[2, 50], lam=[0.1, 1], clip=[1, np.inf], source_risk=0.5, residual_bound=1)
+    # It may import the modules beside it. Python would judge their bytecode by the second.
+    sys.path.append(str(Path(path).resolve().parent))
+    sys.dont_write_bytecode = True
     try:
         exec(compile(Path(path).read_bytes(), path, "exec"), names)
         found = [value for value in names.values() if isinstance(value, Conjecture)]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from htl_stability.cache.job import Job
 from htl_stability.config.model import Config
 from htl_stability.config.reading import refuse
+from htl_stability.plan.conjectures import conjecture_files
 from htl_stability.plan.experiments import plan_measurements
 from htl_stability.plan.limits import study_problems
 from htl_stability.plan.methods import plan_comparisons
@@ -15,7 +16,7 @@ from htl_stability.plan.params.shared import Experiment
 from htl_stability.plan.planner import Planner
 from htl_stability.plan.populations import plan_populations
 from htl_stability.plan.report import formats, plan_figures, plan_report
-from htl_stability.plan.trial import conjecture_files, plan_trial
+from htl_stability.plan.trial import plan_trial
 
 TABLES = ("measurements", "bounds", "rates", "transfer", "slopes", "columns")
 FILES = {

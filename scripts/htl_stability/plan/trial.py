@@ -4,18 +4,10 @@ import math
 
 from htl_stability.cache.job import Job
 from htl_stability.config.model import Config
+from htl_stability.plan.conjectures import conjecture_files
 from htl_stability.plan.params import judge, search
 from htl_stability.plan.params.shared import Experiment
 from htl_stability.plan.planner import Planner
-from htl_stability.plan.preflight import preflight
-
-
-def conjecture_files(planner: Planner, config: Config) -> dict[str, str]:
-    if not config.conjectures:
-        return {}
-    files = planner.file(config.conjectures, "conjectures")
-    preflight("conjectures", config.conjectures)
-    return files
 
 
 def plan_trial(

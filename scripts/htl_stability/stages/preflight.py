@@ -2,8 +2,12 @@
 
 import json
 import sys
+from pathlib import Path
 
+from htl_stability.cache.fingerprint import pins
 from htl_stability.errors import InputError
+
+AT_START = set(sys.modules)
 
 
 def table(options: str) -> tuple[int, ...]:
@@ -12,10 +16,28 @@ def table(options: str) -> tuple[int, ...]:
     return load_population("htl_stability.data.user_table", json.loads(options))[0].x.shape
 
 
-def conjectures(path: str) -> int:
+def conjectures(path: str) -> list[str]:
+    """The files of the modules that it imports, but for those whose versions are watched."""
     from htl_stability.conjectures import load_conjectures
 
-    return len(load_conjectures(path))
+    load_conjectures(path)
+    watched = {*sys.stdlib_module_names, *pins("numerics"), *pins("tables"), "htl_stability"}
+    files = {
+        Path(file).resolve()
+        for name, module in list(sys.modules.items())
+        if name not in AT_START and name.partition(".")[0] not in watched
+        if (file := getattr(module, "__file__", None))
+    }
+    here = Path.cwd().resolve()
+    return sorted(str(f.relative_to(here) if f.is_relative_to(here) else f) for f in files)
+
+
+def claims(path: str) -> list[str]:
+    from htl_stability.conjectures import load_conjectures
+    from htl_stability.trial.claims import CLAIMS
+
+    own = [each.claim() for each in load_conjectures(path or None)]
+    return [claim.id for claim in (*CLAIMS, *own)]
 
 
 def main() -> None:
