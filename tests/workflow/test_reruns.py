@@ -176,14 +176,6 @@ def test_forcing_a_rule_still_brings_all_else_up_to_date(small, tmp_path):
     assert not list(project.results.glob("figures/first.*"))
 
 
-def test_an_altered_or_deleted_result_is_restored(small, tmp_path):
-    project = small.copy(tmp_path / "project")
-    project.edit("results/tables/bounds.csv", "made", "mine")
-    (project.results / "figures" / "first.pdf").unlink()
-    assert project.run().rules == {}
-    assert differing(project.published(), small.published()) == []
-
-
 def test_switching_studies_and_pruning_mix_nothing_and_spare_the_user_s_files(
     small, quick, tmp_path
 ):

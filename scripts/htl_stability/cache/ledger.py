@@ -1,10 +1,13 @@
 """The record of which files under fixed names the workflow wrote, and from which job's bundle."""
 
+import contextlib
 import json
+import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TypedDict
 
-from htl_stability.cache.fingerprint import file_digest
+from htl_stability.cache.fingerprint import bytes_digest, file_digest
 from htl_stability.cache.storage import atomic
 
 
@@ -13,26 +16,58 @@ class Entry(TypedDict):
     files: dict[str, str]
 
 
-def read_ledger(results: Path) -> dict[str, Entry]:
-    path = results / ".published.json"
-    return json.loads(path.read_text()) if path.exists() else {}
+Ledger = dict[str, Entry]
 
 
-def write_ledger(results: Path, ledger: dict[str, Entry]) -> None:
+def read_ledger(results: Path) -> Ledger:
+    """Empty if it is missing or damaged: `recovered` then finds what the workflow wrote."""
+    try:
+        entries = json.loads((results / ".published.json").read_bytes()).items()
+        return {name: Entry(origin=e["origin"], files=dict(e["files"])) for name, e in entries}
+    except (FileNotFoundError, NotADirectoryError, ValueError, TypeError, KeyError, AttributeError):
+        return {}
+
+
+def write_ledger(results: Path, ledger: Ledger) -> None:
     with atomic(results / ".published.json", results / ".cache" / "publish") as file:
         file.write(json.dumps(ledger, indent=1, sort_keys=True).encode())
 
 
+def _digest(path: Path) -> str | None:
+    with contextlib.suppress(FileNotFoundError):  # a job may be withdrawing it
+        return file_digest(path) if path.is_file() else None
+    return None
+
+
 def intact(results: Path, entry: Entry) -> list[str]:
     """The entry's files that still hold what the workflow wrote."""
-    return [
-        name
-        for name, digest in entry["files"].items()
-        if (results / name).is_file() and file_digest(results / name) == digest
-    ]
+    return [name for name, digest in entry["files"].items() if _digest(results / name) == digest]
 
 
 def is_current(results: Path, entry: Entry | None, origin: str) -> bool:
     if entry is None or entry["origin"] != origin:
         return False
     return len(intact(results, entry)) == len(entry["files"])
+
+
+def recovered(results: Path) -> Entry:
+    """The files that are copies of a cached bundle's, as an entry that any study outdates."""
+    files = {}
+    for path in results.glob(".cache/*/*.zip"):
+        with contextlib.suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as bundle:
+            for member in (name for name in bundle.namelist() if name.startswith("files/")):
+                name = member.removeprefix("files/")
+                if (found := _digest(results / name)) == bytes_digest(bundle.read(member)):
+                    files[name] = found
+    return Entry(origin="", files=files)
+
+
+def set_aside(results: Path, names: Iterable[str], entries: Iterable[Entry]) -> None:
+    """Move to edited/ any of these files that no entry accounts for, as it is to be replaced."""
+    written = {pair for entry in entries for pair in entry["files"].items()}
+    for name in names:
+        if (digest := _digest(results / name)) and (name, digest) not in written:
+            kept = results / "edited" / digest[:8] / name
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            (results / name).replace(kept)
+            print(f"{results / name} was edited. Your version is now {kept}", flush=True)

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from htl_stability.errors import InputError
+
 Members = Iterable[tuple[str, bytes]]
 
 
@@ -34,9 +36,19 @@ def write_bundle(path: Path, members: Members, before_naming: Callable[[], None]
         before_naming()
 
 
+@contextmanager
+def _opened(path: str | Path) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(path) as bundle:
+            yield bundle
+    except zipfile.BadZipFile:
+        Path(path).unlink(missing_ok=True)
+        raise InputError(f"{path} was damaged, and is deleted. Run the command again.") from None
+
+
 def read_members(path: str | Path, prefix: str = "") -> dict[str, bytes]:
     """The members whose names start with the prefix, by the rest of their names."""
-    with zipfile.ZipFile(path) as bundle:
+    with _opened(path) as bundle:
         names = [name for name in bundle.namelist() if name.startswith(prefix)]
         return {name.removeprefix(prefix): bundle.read(name) for name in names}
 
@@ -46,5 +58,5 @@ def json_member(name: str, value: Any) -> tuple[str, bytes]:
 
 
 def read_json(path: str | Path, name: str) -> Any:
-    with zipfile.ZipFile(path) as bundle:
+    with _opened(path) as bundle:
         return json.loads(bundle.read(f"{name}.json"))

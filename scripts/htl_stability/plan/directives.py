@@ -3,18 +3,31 @@
 import math
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from snakemake.io import ancient
 
+from htl_stability import limits
 from htl_stability.cache.fingerprint import PACKAGE
 from htl_stability.cache.job import Job
 
 SHORT_SECONDS = 30
+PACK = "short"
 
 
 def uses_conda(workflow: Any) -> bool:
     return any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
+
+
+def limit_jobs(workflow: Any) -> None:
+    """Limits for a cluster, where Snakemake ignores --local-cores, and --cores caps all threads."""
+    given = workflow.resource_settings
+    cores = given.cores if given.cores and given.cores < sys.maxsize else 2
+    workflow.resourcescope(pack_cpus="local")  # within a cluster job, and not over all of them
+    for name, value in {"local_jobs": given.local_cores or 2, "pack_cpus": cores}.items():
+        if name not in workflow.global_resources:
+            workflow.register_resource(name, value)
 
 
 class Directives:
@@ -22,7 +35,12 @@ class Directives:
 
     def __init__(self, workflow: Any, find: Callable[[Any], Job]) -> None:
         self._workflow, self._find = workflow, find
-        self.resources = {"mem_mb": self._megabytes, "runtime": self._minutes}
+        self.resources: dict[str, Callable[..., int]] = {
+            "mem_mb": self._megabytes,
+            "runtime": self._minutes,
+            "local_jobs": self._local_jobs,
+            "pack_cpus": self._pack_cpus,
+        }
 
     def needs(self, stage: str) -> Callable[[Any], list[str]]:
         """The outputs of another rule that the job reads."""
@@ -57,7 +75,20 @@ class Directives:
 
     def pack(self, wildcards: Any) -> str | None:
         """Short jobs form a group, which the SLURM profile submits many at a time."""
-        return "short" if self._find(wildcards).seconds < SHORT_SECONDS else None
+        workflow = self._workflow
+        if not workflow.is_main_process:
+            # The executor does not pass on that its members are one group, and they would take turns.
+            together = {PACK: limits.JOBS}
+            workflow.group_settings = replace(workflow.group_settings, group_components=together)
+        return PACK if self._find(wildcards).seconds < SHORT_SECONDS else None
+
+    def _local_jobs(self, wildcards: Any, rulename: str) -> int:
+        """1 for a job that runs on a cluster's login node."""
+        workflow = self._workflow
+        return int(not workflow.local_exec and workflow.is_local(workflow.get_rule(rulename)))
+
+    def _pack_cpus(self, wildcards: Any, threads: int) -> int:
+        return 0 if self._workflow.is_main_process and self._workflow.local_exec else threads
 
     def _megabytes(self, wildcards: Any, attempt: int) -> int:
         """Like the time, it doubles at each retry."""

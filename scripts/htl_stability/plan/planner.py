@@ -1,6 +1,7 @@
 """Name jobs by what they depend on."""
 
 import re
+import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
 from functools import cached_property
@@ -37,6 +38,7 @@ class Planner:
         self.environments: dict[str, str] = {}
         """The digest of each environment that a job runs in."""
         self._files: dict[str, str] = {}
+        self._whole: dict[str, dict[str, str]] = {}
 
     def file(self, path: str, key: str) -> dict[str, str]:
         """A user's file and the digest of its content; its date counts for nothing."""
@@ -83,7 +85,7 @@ class Planner:
     def add(self, job: Job) -> Job:
         """Finished work keeps the name that it has, so renaming an experiment reruns nothing."""
         if job.key not in self.jobs:
-            found = self._on_disk.get(job.key.partition("-")[0], {})
+            found = self._finished(job.key.partition("-")[0])
             self.jobs[job.key] = replace(job, name=found.get(job.key, job.name))
             if len(self.jobs) > limits.JOBS:
                 raise InputError(f"The study needs over {limits.JOBS:,} jobs: make it smaller.")
@@ -100,15 +102,25 @@ class Planner:
         return self.add(replace(whole, key=key, label=label, params=params, seconds=seconds))
 
     def finished_blocks(self, whole: Job) -> list[range]:
-        return [range(*map(int, key.split("-")[1:])) for key in self._on_disk.get(whole.key, {})]
+        return [range(*map(int, key.split("-")[1:])) for key in self._finished(whole.key)]
+
+    def _finished(self, digest: str) -> dict[str, str]:
+        """The keys and names of a digest's bundles. One that was cut short is deleted."""
+        if digest not in self._whole:
+            self._whole[digest] = {}
+            for path, key, name in self._on_disk.get(digest, []):
+                if zipfile.is_zipfile(path):
+                    self._whole[digest][key] = name
+                else:
+                    path.unlink()
+        return self._whole[digest]
 
     @cached_property
-    def _on_disk(self) -> dict[str, dict[str, str]]:
-        """For each digest in the cache, the keys of its bundles and their names."""
-        found: dict[str, dict[str, str]] = {}
+    def _on_disk(self) -> dict[str, list[tuple[Path, str, str]]]:
+        found: dict[str, list[tuple[Path, str, str]]] = {}
         for path in sorted(Path(self.cache).glob("*/*.zip")):
             if match := re.fullmatch(r"(.+)-(([0-9a-f]{20})(?:-\d+-\d+)?)", path.stem):
-                found.setdefault(match[3], {})[match[2]] = match[1]
+                found.setdefault(match[3], []).append((path, match[2], match[1]))
         return found
 
 

@@ -1,21 +1,21 @@
 """What the Snakefile talks to: one run, as its main process or as a cluster job sees it."""
 
-import atexit
-import fcntl
+import json
 import os
 import re
 import sys
+import textwrap
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from htl_stability.cache.job import Job
-from htl_stability.cache.ledger import is_current, read_ledger
-from htl_stability.cache.storage import atomic, read_json
+from htl_stability.cache.storage import atomic, read_json, read_members
 from htl_stability.config.reading import read_config
 from htl_stability.errors import InputError, nearest
-from htl_stability.plan.directives import Directives, uses_conda
+from htl_stability.plan.directives import Directives, limit_jobs, uses_conda
+from htl_stability.plan.folder import RUN, Folder
 from htl_stability.plan.params import prune, publish
 from htl_stability.plan.report import formats
 from htl_stability.plan.study import FILES, plan_study
@@ -70,16 +70,11 @@ class MainPlan(Plan):
         super().__init__(workflow, study.planner.results)
         self.planner, self.products, self.formats = study.planner, study.products, formats(config)
         self.published = [f"{self.results}/{f}" for p in self.products.values() for f in p.files]
-        read = [*files, *(Path(path) for job in self.planner.jobs.values() for path in job.files)]
-        self._in_use = sorted({str(path.resolve()) for path in read})
-        self._ledger = read_ledger(Path(self.results))
-        self._stale = {p for p in self.products if not self._is_current(p, self._ledger)}
+        self._folder, self._cleared = Folder(study, files), set[str]()
         self._begun = False
         os.environ[HANDOVER] = f"{os.urandom(8).hex()}:{self.results}"
         workflow.register_envvars(HANDOVER)
-
-    def _is_current(self, product: str, ledger: dict[str, Any]) -> bool:
-        return is_current(Path(self.results), ledger.get(product), self.products[product].job.key)
+        limit_jobs(workflow)
 
     def _job(self, wildcards: Any) -> Job:
         self._begin()
@@ -99,12 +94,17 @@ class MainPlan(Plan):
             known = [p.removeprefix(f"{kind}-") for p in self.products if p.startswith(kind)]
             sys.exit(f"This study has no {kind} called {name}{nearest(name, known)}.")
         job, files = self.products[product]
-        if product in self._stale:  # Snakemake itself would go by the files' dates
-            self.workflow.dag.forcefiles |= {f"{self.results}/{f}" for f in (*files, wanted)}
+        outputs = [wanted, wanted.replace(".yaml", ".csv")] if wanted else files
+        if product in self._folder.stale:  # Snakemake itself would go by the files' dates
+            self.workflow.dag.forcefiles |= {f"{self.results}/{name}" for name in outputs}
+        if self._begin() and outputs[0] not in self._cleared:
+            self._cleared.add(outputs[0])
+            self._folder.make_room(outputs)
 
         def params() -> publish.Params:
             origins = {name: each.job.key for name, each in self.products.items()}
-            return publish.Params(self.results, product, job.output, origins, self._in_use, wanted)
+            in_use = self._folder.in_use
+            return publish.Params(self.results, product, job.output, origins, in_use, wanted)
 
         return self._housekeeping("-".join(["publish", product, *wanted.split("/")[1:]]), params)
 
@@ -115,49 +115,58 @@ class MainPlan(Plan):
         """A figure's caption as reStructuredText, for `snakemake --report`."""
         product = f"figure-{wildcards.name}"
         bundle = self.products[product].job.output
-        if product in self._stale or not Path(bundle).exists():
+        if product in self._folder.stale or not Path(bundle).exists():
             return "This figure may be out of date: run the workflow again."
         caption = read_json(bundle, "about")["caption"]
         return re.sub(r"([\\*`_|:\[])", r"\\\1", " ".join(caption.split()))
 
-    def _begin(self) -> None:
+    def _begin(self) -> bool:
         """As Snakemake schedules its first job, take the folder's lock and write out the jobs.
 
         This is no `onstart` hook, since Snakemake skips those in a module and under --no-hooks.
         """
-        if self._begun or self.workflow.scheduler is None or self.workflow.dryrun:
-            return
-        self._begun = True
+        workflow = self.workflow
+        if self._begun or workflow.scheduler is None or workflow.dryrun or workflow.touch:
+            return self._begun
         try:
-            Path(self.cache).mkdir(parents=True, exist_ok=True)
-            self._lock = Path(self.cache, "lock").open("a")  # noqa: SIM115
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            if read_ledger(Path(self.results)) != self._ledger:
-                sys.exit(f"Another run has just changed {self.results}/. Run the command again.")
-            Path(self.cache, "run").write_text(os.environ[HANDOVER], encoding="utf-8")
+            self._folder.take(os.environ[HANDOVER])
             for job in self.planner.jobs.values():
                 path, text = job.description, job.dumps()
                 if not path.exists() or path.read_bytes() != text:
                     with atomic(path) as file:
                         file.write(text)
-        except BlockingIOError:
-            sys.exit(f"Another run is already working in {self.results}/. Wait for it, or stop it.")
+        except InputError as error:
+            sys.exit(str(error))
         except OSError as error:
             sys.exit(f"Cannot write to {self.results}/: {error}")
-        atexit.register(self._end)
+        self._begun = True
+        return True
 
-    def _end(self) -> None:
-        """Have the terminal's last lines say where the results are."""
-        if self._is_current("report", read_ledger(Path(self.results))):
-            places = ", ".join(f"{self.results}/{name}" for name in ("figures", "tables"))
-            print(f"Results: {places}\nStart with {self.results}/report.html", file=sys.stderr)
+    def seconds(self, wildcards: Any) -> float:
+        """About how long one of Snakemake's jobs takes."""
+        job = self.planner.jobs.get(_key(wildcards))
+        return job.seconds if job else 0.1
+
+    def conclusion(self) -> str | None:
+        """The main finding and where the results are, once the report is there."""
+        if not self._folder.has_report():
+            return None
+        bundle = self.products["report"].job.output
+        about = read_members(bundle, "about.json") if Path(bundle).exists() else {}
+        findings = [textwrap.fill(json.loads(text)["finding"], 100) for text in about.values()]
+        places = ", ".join(f"{self.results}/{name}" for name in ("figures", "tables"))
+        return "\n".join(
+            [*findings, f"Results: {places}", f"Start with {self.results}/report.html"]
+        )
 
 
 def start(workflow: Any, values: dict[str, Any]) -> Plan:
     """The plan for Snakemake's `workflow` and `config`. Bad input ends the process."""
     if not workflow.is_main_process:
+        if HANDOVER not in os.environ:
+            sys.exit(f"{HANDOVER} did not reach this job: have the executor export that variable.")
         results = os.environ[HANDOVER].partition(":")[2]
-        if Path(results, ".cache", "run").read_text(encoding="utf-8") != os.environ[HANDOVER]:
+        if Path(results, ".cache", RUN).read_text(encoding="utf-8") != os.environ[HANDOVER]:
             sys.exit("A later run has taken over this job's work.")
         return Plan(workflow, results)
     try:

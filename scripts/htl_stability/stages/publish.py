@@ -4,7 +4,7 @@ import fcntl
 from pathlib import Path
 
 from htl_stability.cache.fingerprint import bytes_digest
-from htl_stability.cache.ledger import intact, read_ledger, write_ledger
+from htl_stability.cache.ledger import intact, read_ledger, set_aside, write_ledger
 from htl_stability.cache.storage import atomic, read_members
 from htl_stability.errors import InputError, nearest
 from htl_stability.plan.params.publish import Params
@@ -16,8 +16,9 @@ def run(p: Params, threads: int) -> None:
     if p.wanted and p.wanted not in files:
         raise InputError(f"this study has no {p.wanted}{nearest(p.wanted, files)}")
     with (scratch / "lock").open("a") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        fcntl.lockf(lock, fcntl.LOCK_EX)
         ledger = read_ledger(results)
+        set_aside(results, files, ledger.values())
         for outdated in [n for n, entry in ledger.items() if entry["origin"] != p.origins.get(n)]:
             for name in intact(results, ledger.pop(outdated)):
                 if str((results / name).resolve()) not in p.in_use:
