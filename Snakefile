@@ -12,6 +12,7 @@ HERE = Path(str(workflow.current_basedir))
 sys.path.insert(0, str(HERE / "scripts"))
 
 from htl_stability.cache.fingerprint import ENVS
+from htl_stability.cli.progress import follow
 from htl_stability.plan.run import start
 
 # --configfile replaces the default study, and cluster jobs read no config at all.
@@ -21,6 +22,7 @@ if workflow.is_main_process and not workflow.overwrite_configfiles:
 
 
 plan = start(workflow, config)
+follow(workflow, plan)
 RESULTS, CACHE, job = plan.results, plan.cache, plan.job
 LAUNCH = "{params.command:q} {threads} 2>{log:q}"
 

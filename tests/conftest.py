@@ -31,4 +31,9 @@ def small(once):
 @pytest.fixture(scope="session")
 def quick(once):
     """A finished local run of config/quick.yaml."""
-    return Project(once("quick", lambda f: Project.create(f).run(config="config/quick.yaml")))
+
+    def make(folder):
+        outcome = Project.create(folder).run(config="config/quick.yaml", quiet=True)
+        (folder / "printed.txt").write_text(outcome.text)
+
+    return Project(once("quick", make))

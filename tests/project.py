@@ -111,8 +111,9 @@ class Project:
         assert old in text
         (self.folder / file).write_text(text.replace(old, new))
 
-    def start(self, *arguments, config="study.yaml", cores=2, **options):
+    def start(self, *arguments, config="study.yaml", cores=2, quiet=False, **options):
         command = [BIN / "snakemake", *arguments, "--configfile", config]
+        command += [] if quiet else ["--printshellcmds"]
         command += ["--cores", str(cores)] if cores else []
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True} | options
         return subprocess.Popen(command, cwd=self.folder, env=self.env, **options)
