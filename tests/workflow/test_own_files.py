@@ -96,7 +96,7 @@ def test_a_cut_ledger_and_cut_bundles_are_made_again_and_nothing_stale_stays(sma
 
 
 def test_a_folder_in_the_first_format_is_taken_over(small, here):
-    """Its ledger has today's form, but its products have other origins and its cache other names."""
+    """Its ledger has today's form, but other origins, and its cache has other names."""
     shutil.copytree(small.results, "results", ignore=shutil.ignore_patterns(".cache"))
     ledger = json.loads(Path("results/.published.json").read_text())
     old = {name: entry | {"origin": 20 * "0"} for name, entry in ledger.items()}

@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import cluster
+import numpy as np
 import pytest
 from project import Outcome, Project, differing, require, wait_for
 
@@ -47,3 +48,34 @@ def test_a_cluster_run_survives_a_cancelled_job_and_an_edit_and_gives_the_local_
     assert set(states) == {"CANCELLED", "COMPLETED"}
     assert states.count("COMPLETED") < len(list(project.results.glob(".cache/simulate/*.zip")))
     assert len(set(slurm.ask("squeue", "-h", "-t", "all", "-o", "%N"))) == 2
+
+
+def test_a_pack_runs_two_at_once_and_the_login_node_no_more_than_it_may(slurm, tmp_path):
+    experiments = {
+        f"e{seed}": {"population": {"kind": "linear", "points": 99, "seed": seed}, "m": 4}
+        for seed in range(4)
+    }
+    project = Project.create(tmp_path / "project", {"replicates": 20, "experiments": experiments})
+    project.env |= slurm.env
+    # Each job notes when it starts and ends, and lasts long enough to meet another.
+    noted = """
+    import time
+    for change in (1, -1):
+        with open(f"{job.stage}.times", "a") as file:
+            print(time.time(), change, file=file)
+        time.sleep(1 + change)
+"""
+    project.edit(
+        "scripts/htl_stability/stages/launch.py", "    gc.enable()\n", f"    gc.enable(){noted}"
+    )
+    options = [*PROFILE, "--group-components", "short=99", "--until", "simulate"]
+    project.run(*options, cores=None)
+
+    def most_at_once(stage):
+        times = np.loadtxt(project.folder / f"{stage}.times")
+        return times[times[:, 0].argsort(), 1].cumsum().max()
+
+    assert slurm.ask("squeue", "-h", "-t", "all", "-o", "%C") == ["2"]
+    assert (most_at_once("simulate"), most_at_once("populate")) == (2, 2)
+    wide = project.run(*PROFILE, "--set-threads", "compare=8", "--dry-run", cores=None)
+    assert "threads: 8" in wide.text

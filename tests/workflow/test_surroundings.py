@@ -6,6 +6,7 @@ import re
 import resource
 import shutil
 import subprocess
+import termios
 
 import pytest
 import yaml
@@ -102,7 +103,7 @@ def test_a_terminal_shows_one_bar_and_a_failure_its_cause_and_log(small, tmp_pat
         "scripts/htl_stability/stages/compose.py", "-> Members:\n", "-> Members:\n    1 / 0\n"
     )
     screen, terminal = pty.openpty()
-    project.env["TQDM_NCOLS"] = "80"
+    termios.tcsetwinsize(terminal, (24, 80))
     assert project.start(quiet=True, stdout=terminal).wait() != 0
     os.close(terminal)
     shown = os.read(screen, 10**6).decode()

@@ -1,4 +1,4 @@
-"""A quiet terminal: one progress bar, or in a log a line now and then, and at the end the finding."""
+"""A quiet terminal: one progress bar, or in a log a line now and then, and last the finding."""
 
 import atexit
 import logging

@@ -45,11 +45,11 @@ def _excess(text: str) -> str | None:
     unfinished: list[tuple[str | None, int]] = []
     total = 0
     for event in yaml.parse(text, yaml.SafeLoader):
-        line = f"line {event.start_mark.line + 1}"
+        line = f"line {event.start_mark.line + 1}"  # type: ignore[union-attr]
         if isinstance(event, yaml.AliasEvent):
             if event.anchor in (anchor for anchor, _ in unfinished):
                 return f"{line}: *{event.anchor} refers to the section that holds it"
-            total += sizes.get(event.anchor, 1)
+            total += sizes.get(event.anchor or "", 1)
         elif isinstance(event, yaml.CollectionStartEvent):
             unfinished.append((event.anchor, total))
             total += 1

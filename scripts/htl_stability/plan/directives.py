@@ -77,7 +77,7 @@ class Directives:
         """Short jobs form a group, which the SLURM profile submits many at a time."""
         workflow = self._workflow
         if not workflow.is_main_process:
-            # The executor does not pass on that its members are one group, and they would take turns.
+            # The executor does not pass on the pack's size, so its members would take turns.
             together = {PACK: limits.JOBS}
             workflow.group_settings = replace(workflow.group_settings, group_components=together)
         return PACK if self._find(wildcards).seconds < SHORT_SECONDS else None

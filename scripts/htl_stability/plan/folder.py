@@ -1,4 +1,4 @@
-"""The results folder as one run finds it: what is stale, what must not be replaced, and its lock."""
+"""The results folder as one run finds it: what is stale, what must stay, and its lock."""
 
 import fcntl
 import os
