@@ -69,7 +69,8 @@ def test_a_pack_runs_two_at_once_and_the_login_node_no_more_than_it_may(slurm, t
         "scripts/htl_stability/stages/launch.py", "    gc.enable()\n", f"    gc.enable(){noted}"
     )
     options = [*PROFILE, "--group-components", "short=99", "--until", "simulate"]
-    project.run(*options, cores=None)
+    outcome = project.run(*options, "--set-threads", "populate=8", cores=None)
+    assert "threads: 8" in outcome.text
 
     def most_at_once(stage):
         times = np.loadtxt(project.folder / f"{stage}.times")
@@ -77,5 +78,3 @@ def test_a_pack_runs_two_at_once_and_the_login_node_no_more_than_it_may(slurm, t
 
     assert slurm.ask("squeue", "-h", "-t", "all", "-o", "%C") == ["2"]
     assert (most_at_once("simulate"), most_at_once("populate")) == (2, 2)
-    wide = project.run(*PROFILE, "--set-threads", "compare=8", "--dry-run", cores=None)
-    assert "threads: 8" in wide.text
