@@ -87,8 +87,10 @@ class Directives:
         workflow = self._workflow
         return int(not workflow.local_exec and workflow.is_local(workflow.get_rule(rulename)))
 
-    def _pack_cpus(self, wildcards: Any, threads: int) -> int:
-        return 0 if self._workflow.is_main_process and self._workflow.local_exec else threads
+    def _pack_cpus(self, wildcards: Any, threads: int, rulename: str) -> int:
+        workflow = self._workflow
+        here = workflow.is_main_process and workflow.is_local(workflow.get_rule(rulename))
+        return 0 if here else threads
 
     def _megabytes(self, wildcards: Any, attempt: int) -> int:
         """Like the time, it doubles at each retry."""
