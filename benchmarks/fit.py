@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 from htl_stability import fit
-from htl_stability.populations.synthetic import linear
+from htl_stability.populations.synthetic.linear import Linear
 from sklearn.linear_model import RidgeCV
 from threadpoolctl import threadpool_limits
 
@@ -40,7 +40,7 @@ def interval(x: np.ndarray, r: np.ndarray) -> tuple[float, float]:
 
 def seconds_each(contenders: Sequence[Contender], m: int, d: int) -> np.ndarray:
     """The contenders take turns, so that they share any load."""
-    data = linear(points=m, dimension=d, spectrum=0, noise=0.5, source_error=1, seed=0)
+    data = Linear(points=m, dimension=d, spectrum=0, source_error=1).build()
     r = data.y - data.source
 
     def clock(run: Contender) -> float:

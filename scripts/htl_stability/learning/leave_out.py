@@ -18,7 +18,7 @@ TIE = 1e-9
 """Leave-one-out risks within this relative distance are tied, and the largest λ wins."""
 CANCELLED = 1e-4
 """A Schur complement below this share of P_jj has lost digits, and is computed again."""
-BLOCK_NUMBERS = 2**16
+BLOCK_NUMBERS = 2**15
 """The size of the arrays that are worked on at a time, chosen to stay in the cache."""
 
 

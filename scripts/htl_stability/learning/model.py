@@ -110,6 +110,8 @@ class Model:
     def _loo_risks(self) -> np.ndarray:
         residuals = self._sample.residuals
         errors = self._solver.maker.one_out(residuals)
+        if self.clip == math.inf:  # saves an array as large as the errors
+            return np.vecdot(errors, errors) / len(residuals)
         return clipped_losses(errors, residuals, self.clip).mean(axis=1)
 
     @cached_property

@@ -17,8 +17,8 @@ def _cells(calibration: Calibration, delta: float, threads: int) -> Record:
     clips, lambdas = np.array(read_summary(s.population).clips(s.clips)), np.array(s.lambdas)
     intervals = Intervals(read_population(s.population), clips, 1 - delta)
     if s.exact:
-        return flattened(exact_columns(intervals, s.m, lambdas, threads))
-    return flattened(drawn_columns(intervals, s.m, lambdas, s.seed, calibration.steps, threads))
+        return flattened({**exact_columns(intervals, s.m, lambdas, threads)})
+    return flattened({**drawn_columns(intervals, s.m, lambdas, s.seed, calibration.steps, threads)})
 
 
 def run(p: Params, threads: int) -> Members:

@@ -64,7 +64,7 @@ def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
 
 def caption(table: pd.DataFrame) -> Caption:
     labels = {name: f"{THEORIES.get(name, name)} bound" for name in sweep.bounds_on("moment")}
-    numbers, rows = {}, [["Ratio to V", "range", "median"]]
+    numbers, rows = dict[str, str](), [["Ratio to V", "range", "median"]]
     for name, label in (labels | {"empirical": "mean of V̂"}).items():
         ratios, words = pick(table, series=name)["y"], near_one if name == "empirical" else span
         numbers |= {name: words(ratios), f"median_{name}": words([ratios.dropna().median()])}
