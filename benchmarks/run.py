@@ -4,6 +4,8 @@ import argparse
 import platform
 
 import engine
+import fit
+import intervals
 from threadpoolctl import threadpool_info
 
 import workflow
@@ -11,6 +13,8 @@ import workflow
 PARTS = {
     "engine": lambda: engine.compare(engine.SHAPES),
     "nearby": lambda: engine.compare(engine.NEARBY_SHAPES),
+    "fit": fit.compare,
+    "intervals": intervals.compare,
     "workflow": workflow.compare,
 }
 
