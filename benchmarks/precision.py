@@ -9,11 +9,14 @@ from htl_stability import Population, simulate
 from htl_stability.engine.samples import Enumerated
 from htl_stability.engine.simulation import Stability, observed
 from htl_stability.estimates import ladder, means
+from htl_stability.estimates.climb import Climb
 from htl_stability.estimates.confidence import Z95
 from htl_stability.estimates.strata import Strata
-from htl_stability.estimates.weighted import Estimates, climb
-from htl_stability.populations import synthetic
-from htl_stability.populations.dataset import Dataset
+from htl_stability.estimates.weighted import Estimates, Sums
+from htl_stability.populations.synthetic.linear import Linear
+from htl_stability.populations.synthetic.rare_errors import RareErrors
+from htl_stability.populations.synthetic.rare_leverage import RareLeverage
+from htl_stability.populations.synthetic.sphere import Sphere
 
 NAMES = ("moment", "gamma", "risk")
 SEEDS = 400
@@ -23,22 +26,17 @@ LONG_RUN = 65_536
 WANTED = 0.002
 
 
-def population_of(data: Dataset) -> Population:
-    return Population(data.x, data.y, data.source, data.weights)
-
-
-def linear(dimension: int = 10, points: int = 2000, source_error: float = 0.5) -> Population:
-    settings = {"spectrum": 1, "noise": 0.5, "source_error": source_error, "seed": 0}
-    return population_of(synthetic.linear(points=points, dimension=dimension, **settings))
+def linear(dimension: int = 10, points: int = 2000) -> Population:
+    return Population(*Linear(points=points, dimension=dimension).build())
 
 
 def sphere(dimension: int) -> Population:
-    return population_of(synthetic.sphere(directions=1000, dimension=dimension, seed=0))
+    return Population(*Sphere(directions=1000, dimension=dimension).build())
 
 
 def rare_errors(probability: float, directions: int = 20, dimension: int = 3) -> Population:
-    shape = {"directions": directions, "dimension": dimension}
-    return population_of(synthetic.rare_errors(probability=probability, seed=0, **shape))
+    kind = RareErrors(directions=directions, dimension=dimension, probability=probability)
+    return Population(*kind.build())
 
 
 def lognormal(sigma: float) -> Population:
@@ -61,7 +59,7 @@ def cases() -> Iterator[tuple[str, Population, float]]:
     for p in (1e-3, 1e-6):
         yield f"rare errors behind a biased source, p = {p:g}", biased(p), 0.001
     for lam in (1e-2, 1e-4):
-        yield f"rare leverage, λ = {lam:g}", population_of(synthetic.rare_leverage(lam=lam)), lam
+        yield f"rare leverage, λ = {lam:g}", Population(*RareLeverage(lam=lam).build()), lam
     for lam in (0.1, 1e-3):
         yield f"linear, d = 10, λ = {lam:g}", linear(), lam
     yield "sphere, d = 4", sphere(4), 0.25
@@ -78,7 +76,7 @@ def estimated(
     names: tuple[str, ...] = ("moment", "gamma"),
 ) -> Estimates:
     strata = Strata(population, m, np.array([lam]), np.array([clip]), seed)
-    return climb(steps, precision, lambda piece: strata.simulated(piece)[0], names)[1]
+    return Climb(strata, steps, precision, names).finished()
 
 
 def truth(population: Population, m: int, lam: float) -> tuple[np.ndarray, str]:
@@ -101,7 +99,7 @@ def coverage_of(
     for first in range(0, seeds * ladder.FEWEST, ladder.FEWEST):
         # Disjoint replicates of one seed are as independent as those of different seeds.
         spans = (ladder.Piece(s, first, first + ladder.FEWEST) for s in ladder.Step._fields)
-        runs.append(Estimates(*(strata.simulated(piece)[0] for piece in spans)).columns)
+        runs.append(Estimates(*(Sums.of(strata(piece), first) for piece in spans)).columns)
 
     def column(suffix: str) -> np.ndarray:
         return np.array([[run[name + suffix].item() for name in NAMES] for run in runs])
@@ -155,10 +153,10 @@ def savings_at(population: Population, m: int, lam: float) -> tuple[float, float
 
     start = time.process_time()
     strata = Strata(population, m, np.array([lam]), np.array([clip]), 0)
-    runs = [strata.simulated(ladder.Piece(s, 0, count // 2)) for s in ladder.Step._fields]
-    ours = Estimates(*(sums for sums, _ in runs)).columns
+    runs = [strata(ladder.Piece(s, 0, count // 2)) for s in ladder.Step._fields]
+    ours = Estimates(*(Sums.of(record, 0) for record in runs)).columns
     spent, moment = time.process_time() - start, ours["moment"].item()
-    fourth = np.mean([r["weight"] * (r["risk"] - r["loo_risk"]).ravel() ** 4 for _, r in runs])
+    fourth = np.mean([r["weight"] * (r["risk"] - r["loo_risk"]).ravel() ** 4 for r in runs])
 
     start = time.process_time()
     estimated(population, m, lam, 1, ladder.ladder(10**6), WANTED, clip, ("moment",))

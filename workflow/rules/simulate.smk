@@ -20,7 +20,7 @@ rule populate:
 
 
 rule simulate:
-    """Train on one block of samples of one population and m, at every lambda and clip."""
+    """For a fixed number of replicates, train on one block of them at every lambda and clip."""
     input:
         population=job.needs("populate"),
     output:
@@ -46,11 +46,39 @@ rule simulate:
         LAUNCH
 
 
+rule refine:
+    """Train on samples until each cell has its precision, or on every possible sample."""
+    input:
+        populations=job.needs("populate"),
+    output:
+        f"{CACHE}/refine/{{name}}-{{digest}}.zip",
+    log:
+        f"{CACHE}/refine/{{name}}-{{digest}}.log",
+    benchmark:
+        f"{CACHE}/refine/{{name}}-{{digest}}.tsv"
+    priority: job.longest_first
+    group:
+        job.pack
+    conda:
+        f"{ENVS}/numerics.yaml"
+    threads: job.threads
+    resources:
+        **job.resources,
+    params:
+        command=job.command,
+        label=job.label,
+    message:
+        "{params.label}"
+    shell:
+        LAUNCH
+
+
 rule measure:
     """Turn an experiment's replicates into estimates with standard errors."""
     input:
         populations=job.needs("populate"),
         blocks=job.needs("simulate"),
+        refined=job.needs("refine"),
     output:
         f"{CACHE}/measure/{{name}}-{{digest}}.zip",
     log:

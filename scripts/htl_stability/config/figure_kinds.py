@@ -12,6 +12,8 @@ class Needs(NamedTuple):
     unclipped: bool = False
     constructed: bool = False
     """Whether it shows the exact constructions too."""
+    tails: bool = False
+    """Whether it shows one cell's quantiles or histogram, which need many plain replicates."""
 
 
 FIGURES = {
@@ -25,7 +27,7 @@ FIGURES = {
     "pointwise_error": Needs(1, 1, ("m", "setting"), unclipped=True),
     "proof_steps": Needs(1, 1, ("m", "setting"), unclipped=True),
     "truncation": Needs(2, 2, ("m", "setting"), unclipped=True),
-    "coverage": Needs(1, 1, ("m", "lambda", "clip", "setting")),
-    "defect": Needs(1, 1, ("m", "lambda", "clip", "setting")),
+    "coverage": Needs(1, 1, ("m", "lambda", "clip", "setting"), tails=True),
+    "defect": Needs(1, 1, ("m", "lambda", "clip", "setting"), tails=True),
     "uniform_stability": Needs(1, 1, ("lambda", "clip", "setting"), constructed=True),
 }

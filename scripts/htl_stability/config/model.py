@@ -1,9 +1,9 @@
 """The config as a typed model. docs/config.md describes every key."""
 
 import json
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from htl_stability.config.figure_kinds import FIGURES
 from htl_stability.config.populations import PopulationConfig
@@ -26,9 +26,13 @@ from htl_stability.config.values import (
 
 KEPT = 20480
 """Quantiles, histograms and the transfer table use at most this many replicates of a cell."""
+DEFAULT_REPLICATES = 2000
+"""For a study that gives neither `replicates` nor `precision`."""
 
 Inches = Annotated[Real, Field(ge=2, le=20)]
 TransferReplicates = Annotated[Whole, Field(ge=2, le=KEPT)]
+Precision = Annotated[Real, Field(ge=1e-5, le=0.5)]
+MaxReplicates = Annotated[Whole, Field(ge=256, le=10**8)]
 EmptyIsFine = BeforeValidator(lambda value: {} if value is None else value)
 
 
@@ -38,6 +42,8 @@ class Experiment(Section):
     m: Grid[SampleSize] = [20, 50, 100]
     lambdas: Grid[Lambda] = Field([1e-4, 1e-3, 1e-2, 0.1, 1.0], alias="lambda")
     clip: Annotated[Grid[Clip], Field(max_length=10)] = ["auto", "none"]
+    precision: Precision | None = None
+    max_replicates: MaxReplicates | None = None
     replicates: Replicates | None = None
     transfer_replicates: TransferReplicates | None = None
 
@@ -72,7 +78,9 @@ class Figure(Section):
 
 class Config(Section):
     seed: Seed = 2013
-    replicates: Replicates = 2000
+    precision: Precision | None = None
+    max_replicates: MaxReplicates | None = None
+    replicates: Replicates | None = None
     transfer_replicates: TransferReplicates = 1000
     delta: Annotated[Real, Field(ge=1e-9, le=0.999)] = 0.05
     results: Folder = "results"
@@ -83,6 +91,25 @@ class Config(Section):
     )
     style: Annotated[Style, EmptyIsFine] = Field(default_factory=Style)
     figures: Annotated[dict[Name, Figure], EmptyIsFine] = {}
+
+    @model_validator(mode="after")
+    def _replicates_or_precision(self) -> Self:
+        """Side by side, `replicates` wins, so that it can be put on top of any config."""
+        for level in (self, *self.experiments.values()):
+            if level.replicates:
+                level.precision = None
+        if not (self.replicates or self.precision):
+            self.replicates = DEFAULT_REPLICATES
+        return self
+
+    def replicates_of(self, name: str) -> int | str | None:
+        """An experiment's number of replicates, or `exact`, or None if it has a precision."""
+        own = self.experiments[name]
+        return None if own.precision else own.replicates or self.replicates
+
+    def precision_of(self, name: str) -> float | None:
+        own = self.experiments[name]
+        return None if own.replicates else own.precision or self.precision
 
 
 def schema() -> dict[str, Any]:

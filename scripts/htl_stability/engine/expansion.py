@@ -75,16 +75,15 @@ class Expansion:
         self.mean = np.tensordot(mass, self.centred_losses**2, 1) / m + second[:, None]
         """The control variate's mean, (l, c)."""
         third = 9 / 4 * m * second * ((spectrum * inverse) ** 2).sum(axis=1) / (1 + self.tau) ** 2
-        worth = third > WORTH_A_THIRD_TERM * self.mean.min(axis=1)
+        worth = (third > WORTH_A_THIRD_TERM * self.mean.min(axis=1)) & (m > len(spectrum))
         self.with_third = np.flatnonzero(worth & (self.leverage.max(axis=0) < LARGEST_LEVERAGE))
         """The λ's at which W is computed. Elsewhere it is taken as 0."""
 
     def _trace(self, a: int) -> float:
         """tr((K·E uuᵀ)²) at λ number a."""
-        u = self.population.principal[0] * self._factors[:, a, None]
-        u -= self._mean[a]
-        u *= np.sqrt(self.population.weights)[:, None]
-        return self.inverse[a] @ (u.T @ u) ** 2 @ self.inverse[a]
+        population, mean = self.population, self._mean[a]
+        rows = population.principal[0] * (self._factors[:, a] * population.weights**0.5)[:, None]
+        return self.inverse[a] @ (rows.T @ rows - np.outer(mean, mean)) ** 2 @ self.inverse[a]
 
     def __call__(self, samples: Samples) -> Record:
         """T (`luck`), U − T (`gap`) and the `control` variate less its mean, each (b, l, c)."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from htl_stability.estimates import means
+from htl_stability.estimates.weighted import POSITIVE, Estimates
 from htl_stability.populations.summary import Summary
 from htl_stability.records import Record, joined
 from htl_stability.theory.names import QUANTITIES
@@ -33,24 +34,19 @@ def flattened(columns: dict[str, object]) -> Record:
 
 
 def measure_cells(
-    keys: dict[str, object], records: Iterable[Record], deltas: Sequence[float] = (), kept: int = 0
+    keys: dict[str, object],
+    records: Iterable[Record],
+    deltas: Sequence[float] = (),
+    estimates: Estimates | None = None,
 ) -> Measured:
-    """Summarise pieces of replicates, which are exact if they have a `probability`.
+    """Summarise every sample with its `probability`, or the first plain ones and the `estimates`.
 
-    The table's quantiles are at the first δ. Given more, the rest are in `extra`. Quantiles and
-    histograms of sampled replicates use the first `kept` or so.
+    The table's quantiles are at the first δ. Given more, the rest are in `extra`.
     """
-    running, first = means.Running(), []
-    for record in map(means.derived, records):
-        if "probability" in record or running.count < kept:
-            first.append(record)
-        if "probability" not in record:
-            running.add(record)
-    head = joined(first)
-    probabilities, exact = head.get("probability"), "probability" in head
-    averages = means.averaged(head, means.MEASURED, probabilities) if exact else running.summary()
-    held = len(head["risk"])
-    columns = keys | {"replicates": running.count or held, "exact": exact, "kept": held}
+    head = means.derived(joined(records))
+    probabilities = head.get("probability")
+    averages = estimates.columns if estimates else _exact_columns(head)
+    columns = keys | {"exact": estimates is None, "kept": len(head["risk"])}
     columns |= averages | means.audit_summary(head, probabilities)
     tails = means.tails(head, deltas, probabilities) if deltas else {}
     columns |= {name: values[..., 0] for name, values in tails.items()}
@@ -59,9 +55,28 @@ def measure_cells(
         return Measured(cells, {})
     extra = {name: values[..., 1:] for name, values in tails.items()}
     extra |= _histograms(head["defect"], probabilities)
-    for name in QUANTITIES:
-        extra[f"{name}_jackknife"] = averages[name] if exact else running.jackknife(name)
+    left_out = estimates.jackknife() if estimates else averages
+    extra |= {f"{name}_jackknife": left_out[name] for name in QUANTITIES}
     return Measured(cells, {k: v.reshape(len(cells["m"]), -1) for k, v in extra.items()})
+
+
+def stacked(parts: Sequence[Measured]) -> Measured:
+    """One after another. Beside sampled cells, an exact one has the same mean in every group."""
+    extra = {}
+    for name in parts[0].extra:
+        arrays = [part.extra[name] for part in parts]
+        width = max(array.shape[1] for array in arrays)
+        extra[name] = np.vstack([np.broadcast_to(a, (len(a), width)) for a in arrays])
+    return Measured(joined(part.cells for part in parts), extra)
+
+
+def _exact_columns(record: Record) -> Record:
+    """The columns of `Estimates`, for an enumeration."""
+    columns = {"replicates": np.array(len(record["risk"])), "tilted_replicates": np.array(0)}
+    for name in means.MEASURED:
+        mean, se = means.mean_and_se(record[name], record["probability"])
+        columns |= {name: mean, f"{name}_se": se, f"{name}_plain": mean, f"{name}_plain_se": se}
+    return columns | {f"{name}_unresolved": np.array(False) for name in POSITIVE}
 
 
 def _histograms(defect: np.ndarray, probabilities: np.ndarray | None) -> Record:

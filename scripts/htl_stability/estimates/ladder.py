@@ -18,7 +18,7 @@ class Step(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """Replicates that are summed together. Pieces end at fixed numbers, and so rounding is too."""
+    """Replicates that are summed together. Their ends are fixed, and so is the sums' rounding."""
 
     stratum: str
     start: int
@@ -39,7 +39,7 @@ def fixed(plain: int) -> Step:
 
 def ladder(most: int, least_plain: int = 0) -> list[Step]:
     """The steps at which a cell's precision is looked at. It stops at the first that will do."""
-    least = min(least_plain, most)
+    least = min(-(-least_plain // PIECE) * PIECE, most)  # so that each step ends a piece
     return [Step(max(rung, least), rung) for rung in _rungs(most) if 3 * rung >= least]
 
 
@@ -50,3 +50,9 @@ def pieces(step: Step) -> list[Piece]:
         edges = sorted({*range(0, count, PIECE), *_rungs(count)})
         found += [Piece(stratum, *span) for span in itertools.pairwise(edges)]
     return found
+
+
+def between(stratum: str, first: int, last: int) -> list[Piece]:
+    """Any range of replicates, cut at the multiples of PIECE."""
+    edges = sorted({first, *range((first // PIECE + 1) * PIECE, last, PIECE), last})
+    return [Piece(stratum, *span) for span in itertools.pairwise(edges)]

@@ -10,8 +10,6 @@ from htl_stability.estimates.confidence import Z95
 from htl_stability.records import Record
 
 MEASURED = ("risk", "train_risk", "loo_risk", "shift", "gamma", "moment", "defect")
-GROUPS = 64
-"""Replicate n is in group n mod GROUPS. Slopes get their intervals by leaving out groups."""
 QUANTILE_SURPRISE = math.log(1e12)
 """A quantile's `floor` is wrong with probability 1e-12, which allows for the largest study."""
 
@@ -48,36 +46,6 @@ def audit_summary(record: Record, probabilities: np.ndarray | None) -> Record:
     largest = {name: record[name].max(axis=0) for name in fields.LARGEST}
     count = {"audited": np.array(len(record["norm"]))}
     return largest | count | averaged(record, fields.AVERAGED, probabilities)
-
-
-class Running:
-    """Means and their errors over pieces of replicates, each but the last a multiple of GROUPS."""
-
-    def __init__(self) -> None:
-        self.count = 0
-        self._mean, self._squares, self._groups = np.zeros(1), np.zeros(1), np.zeros(1)
-
-    def add(self, record: Record) -> None:
-        values = np.stack([record[name] for name in MEASURED], axis=1)
-        mean, share = values.mean(axis=0), len(values) / (self.count + len(values))
-        between = (mean - self._mean) ** 2 * self.count * share
-        self._squares = self._squares + ((values - mean) ** 2).sum(axis=0) + between
-        self._mean = self._mean + (mean - self._mean) * share
-        padded = np.pad(values, [(0, -len(values) % GROUPS)] + [(0, 0)] * 3)
-        self._groups = self._groups + padded.reshape(-1, GROUPS, *mean.shape).sum(axis=0)
-        self.count += len(values)
-
-    def summary(self) -> Record:
-        errors = np.sqrt(self._squares / (self.count - 1) / self.count)
-        means: Record = dict(zip(MEASURED, self._mean, strict=True))
-        return means | {f"{name}_se": se for name, se in zip(MEASURED, errors, strict=True)}
-
-    def jackknife(self, name: str) -> np.ndarray:
-        """The means (lambdas, clips, groups) with each group left out in turn."""
-        sums = np.moveaxis(self._groups[: self.count, MEASURED.index(name)], 0, -1)
-        sizes = np.bincount(np.arange(self.count % GROUPS), minlength=GROUPS) + self.count // GROUPS
-        rest = np.maximum(sums.sum(axis=-1, keepdims=True) - sums, 0)
-        return rest / (self.count - sizes[: self.count])
 
 
 def upper_quantiles(

@@ -13,20 +13,24 @@ import numpy as np
 from htl_stability.populations.population import Population
 
 
-def moment_predicted(
-    population: Population, m: int, lambdas: np.ndarray, clips: np.ndarray
-) -> np.ndarray:
-    """E (U − T)², (lambdas, clips)."""
-    (rows, spectrum), r, mass = population.principal, population.residuals, population.weights
-    cross, predicted = (mass * r) @ rows, np.empty((len(lambdas), len(clips)))
-    for line, lam in zip(predicted, lambdas, strict=True):
-        model = cross / (spectrum + lam)
-        predictions = rows @ model
-        losses = (predictions.clip(-clips[:, None], clips[:, None]) - r) ** 2
-        variances = (losses - (losses @ mass)[:, None]) ** 2 @ mass
-        u = rows * (r - predictions)[:, None]
-        u -= lam * model
-        u *= np.sqrt(mass)[:, None]
-        inverse = 1 / (spectrum + lam)
-        line[:] = variances / m + 8 * (m - 1) / m**3 * (inverse @ (u.T @ u) ** 2 @ inverse)
-    return predicted
+class Prediction:
+    """The formula's two terms, which serve every m."""
+
+    def __init__(self, population: Population, lambdas: np.ndarray, clips: np.ndarray) -> None:
+        (rows, spectrum), r, mass = population.principal, population.residuals, population.weights
+        cross, variances, traces = (mass * r) @ rows, [], []
+        for lam in lambdas:
+            inverse = 1 / (spectrum + lam)
+            model = inverse * cross
+            predictions = rows @ model
+            losses = (predictions.clip(-clips[:, None], clips[:, None]) - r) ** 2
+            variances.append((losses - (losses @ mass)[:, None]) ** 2 @ mass)
+            u = rows * (r - predictions)[:, None]
+            u -= lam * model
+            u *= np.sqrt(mass)[:, None]
+            traces.append([inverse @ (u.T @ u) ** 2 @ inverse])
+        self._variances, self._traces = np.array(variances), np.array(traces)
+
+    def moment(self, m: int) -> np.ndarray:
+        """E (U − T)², (lambdas, clips)."""
+        return self._variances / m + 8 * (m - 1) / m**3 * self._traces

@@ -17,6 +17,7 @@ COLUMNS = [
     *("slope", "slope_se", "slope_low", "slope_high", *THEORIES),
     *(f"{theory}_bound" for theory in THEORIES),
     *Bend._fields,
+    "unresolved",
 ]
 
 
@@ -50,7 +51,7 @@ def _rows(
                 slope = float(log_slope(x, column[quantity][rows]))
                 # The points of a sweep share their samples, so each group is left out of all.
                 slopes = log_slope(x, jackknife[f"{quantity}_jackknife"][rows])
-                se = float(np.sqrt((len(slopes) - 1) * slopes.var()))
+                se = float(np.sqrt((len(slopes) - 1) * (slopes - slopes[0]).var()))
                 row = {
                     "quantity": quantity,
                     "against": axis,
@@ -61,6 +62,7 @@ def _rows(
                 reach = student95(len(slopes)) * se
                 row |= {"slope_low": slope - reach, "slope_high": slope + reach}
                 row |= bend(x, column[quantity][rows], column[f"{quantity}_se"][rows])._asdict()
+                row["unresolved"] = bool(column[f"{quantity}_unresolved"][rows].any())
                 for theory in THEORIES:
                     row[theory] = log_slope(x, column[f"rate_{quantity}_{theory}"][rows])
                     row[f"{theory}_bound"] = log_slope(x, column[f"{quantity}_{theory}"][rows])

@@ -9,7 +9,6 @@ from htl_stability.engine.samples import Drawn
 from htl_stability.engine.simulation import Observer, Stability, observed, one_blas_thread
 from htl_stability.engine.tilt import Tilted, Weighting
 from htl_stability.estimates.ladder import Piece
-from htl_stability.estimates.weighted import Sums
 from htl_stability.populations.population import Population
 from htl_stability.records import Record
 
@@ -30,10 +29,7 @@ class Strata:
             Weighting(tilted, expansion, clips),
         ]
 
-    def simulated(
-        self, piece: Piece, others: Sequence[Observer] = (), threads: int = 1
-    ) -> tuple[Sums, Record]:
-        """A piece's sums and its replicates, with whatever other observers record of them."""
+    def __call__(self, piece: Piece, others: Sequence[Observer] = (), threads: int = 1) -> Record:
+        """A piece's replicates, with whatever other observers record of them."""
         sampler, replicates = self._samplers[piece.stratum], range(piece.start, piece.stop)
-        record = observed(sampler, self._lambdas, [*self._observers, *others], replicates, threads)
-        return Sums.of(record, piece.start), record
+        return observed(sampler, self._lambdas, [*self._observers, *others], replicates, threads)

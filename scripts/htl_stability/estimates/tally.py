@@ -46,11 +46,6 @@ class Tally:
         sums = len(weights), total, mass, squares, cross, weights @ weights, peak
         return cls(*np.array(np.broadcast_arrays(*sums)))
 
-    @property
-    def array(self) -> np.ndarray:
-        """`Tally(*array)` gives it back."""
-        return np.array(list(vars(self).values()))
-
     def about(self, centre: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """`squares` and `cross` about another θ."""
         step = _ratio(self.total, self.mass) - centre

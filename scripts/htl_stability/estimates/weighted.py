@@ -5,12 +5,10 @@ Its coefficient is 1 or 0, whichever gives the smaller error: a fitted one
 would hide the rare events that a run has not seen.
 """
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from htl_stability.estimates.ladder import Piece, Step, pieces
 from htl_stability.estimates.means import MEASURED, derived
 from htl_stability.estimates.tally import GROUPS, Tally, by_group, stratified
 from htl_stability.records import Record
@@ -19,6 +17,8 @@ from htl_stability.theory.names import QUANTITIES
 OF_SAMPLES = ("moment", "loo_risk", "train_risk", "defect", "risk")
 """All but the last have a control variate."""
 OF_PAIRS = ("gamma", "shift")
+POSITIVE = tuple(name for name in MEASURED if name != "defect")
+"""Those for which a relative error has a meaning."""
 UNSEEN = 2
 """Errors allow for this many more replicates like the most extreme one seen."""
 CARRIED = 0.1
@@ -58,18 +58,12 @@ class Sums:
             np.stack(np.broadcast_arrays(*(by_group(values, first) for values in grouped)), axis=1),
         )
 
+    @property
+    def count(self) -> int:
+        return int(self.plain.count.max())
+
     def __add__(self, other: "Sums") -> "Sums":
         return Sums(*(mine + getattr(other, name) for name, mine in vars(self).items()))
-
-    def stored(self) -> Record:
-        tallies = (self.samples, self.pairs, self.plain)
-        return {"tallies": np.hstack([t.array for t in tallies]), "groups": self.groups}
-
-    @classmethod
-    def restored(cls, stored: Record) -> "Sums":
-        parts = np.split(stored["tallies"], [-len(MEASURED) - len(OF_PAIRS), -len(MEASURED)], 1)
-        samples, pairs, plain = (Tally(*part) for part in parts)
-        return cls(samples, pairs, plain, stored["groups"])
 
 
 def _candidates(*strata: Tally) -> np.ndarray:
@@ -79,7 +73,7 @@ def _candidates(*strata: Tally) -> np.ndarray:
 
 
 class Estimates:
-    """`columns` holds NAME, NAME_se, NAME_unresolved, NAME_plain and NAME_plain_se, each (l, c)."""
+    """`columns` holds the counts, and NAME with _se, _unresolved, _plain and _plain_se, (l, c)."""
 
     def __init__(self, plain: Sums, tilted: Sums) -> None:
         self._strata = plain, tilted
@@ -91,12 +85,15 @@ class Estimates:
         best += list(_candidates(plain.pairs, tilted.pairs))
 
         self._noise = ROUNDING * bare[-1, 0]
-        self.columns: Record = {}
+        self.columns: Record = {
+            "replicates": np.array(plain.count),
+            "tilted_replicates": np.array(tilted.count),
+        }
         found = dict(zip(OF_SAMPLES + OF_PAIRS, best, strict=True))
         for name in MEASURED:
             mean, se, peak = found[name]
             self.columns |= {name: mean, f"{name}_se": se}
-            if name != "defect":  # which may well be near 0
+            if name in POSITIVE:
                 self.columns[f"{name}_unresolved"] = self._beyond(name, peak, CARRIED)
         means, variances, _ = stratified([plain.plain])
         for name, mean, variance in zip(MEASURED, means, variances, strict=True):
@@ -114,36 +111,15 @@ class Estimates:
         return np.any(wide + [c[f"{name}_unresolved"] for name in names], axis=0)
 
     def jackknife(self) -> Record:
-        """V and γ with each group left out in turn, (l, c, GROUPS), spread as their errors say."""
-        rests = [s.groups.sum(axis=0) - s.groups for s in self._strata]
+        """V and γ with each group left out in turn, (l, c, groups), spread as their errors say."""
+        used = min(GROUPS, self._strata[0].count)
+        rests = [s.groups.sum(axis=0) - s.groups[:used] for s in self._strata]
         bare, less, gamma, mass, pair_mass, _ = np.moveaxis(sum(r / r[:, -1:] for r in rests), 1, 0)
         moment = np.where(self._controlled, less, bare) / mass
         result = {}
         for name, values in (("moment", moment), ("gamma", gamma / pair_mass)):
-            spread = np.sqrt((GROUPS - 1) * values.var(axis=0))
+            spread = np.sqrt((used - 1) * values.var(axis=0))
             scale = self.columns[f"{name}_se"] / np.where(spread > 0, spread, np.inf)
             spaced = self.columns[name] + scale * (values - values.mean(axis=0))
             result[name] = np.moveaxis(spaced, 0, -1)
         return result
-
-
-def climb(
-    steps: Sequence[Step],
-    precision: float | None,
-    sums_of: Callable[[Piece], Sums],
-    names: tuple[str, ...] = QUANTITIES,
-) -> tuple[Step, Estimates]:
-    """The first step whose estimates have the precision, or else the last.
-
-    Sums are added in one fixed order, so a step's estimates do not depend on the steps before it.
-    """
-    totals: dict[tuple[str, int], Sums] = {}
-    for step in steps:
-        for piece in pieces(step):
-            if (piece.stratum, piece.stop) not in totals:
-                before, sums = totals.get((piece.stratum, piece.start)), sums_of(piece)
-                totals[piece.stratum, piece.stop] = sums if before is None else before + sums
-        estimates = Estimates(totals["plain", step.plain], totals["tilted", step.tilted])
-        if precision is None or not estimates.short_of(precision, names).any():
-            break
-    return step, estimates

@@ -19,6 +19,7 @@ class Cell:
     m: int
     lambdas: int
     clips: int
+    least_lambda: float = 1
 
     @property
     def _rows(self) -> int:
@@ -37,6 +38,42 @@ class Cell:
         losses = self.lambdas * rows * (2 + 2 * self.clips) + 8 * min(self.m, 8 * self.points)
         reducing = 4e-7 * rank + 6e-9 * rank**2 + 4e-11 * rank**3
         return 2e-6 + reducing + (products + risk) / 7e10 + losses * 6e-10
+
+    @property
+    def weighted_seconds(self) -> float:
+        """For one replicate with its weights and its control variate, by the slower route."""
+        axes, rows = min(self.points, self.features), self._rows
+        third = (self.lambdas + 1) * rows * axes * (axes / 4e10 + 1e-9) * (self.m > axes)
+        svd = 4 if self.least_lambda < 1e-6 else 1
+        return 3e-6 + 3e-7 * self.lambdas * self.clips + (0.4 + svd) * self.seconds + third
+
+    @property
+    def block_seconds(self) -> float:
+        """For a plain replicate of a block, and its share of the tilted ones."""
+        return 4 / 3 * self.weighted_seconds
+
+    @property
+    def exact_seconds(self) -> float:
+        pairs = 4e-8 * self.points**2 * self.lambdas * self.clips
+        return self.multisets * (4 * self.seconds + pairs)
+
+    @property
+    def table_seconds(self) -> float:
+        """For the population's principal axes, and the tables of the control variate."""
+        axes = min(self.points, self.features)
+        products = (self.lambdas + 6) * (self.features * axes / 4e10 + 4e-9 * axes)
+        return self.points * (products + 1e-7 * self.lambdas * self.clips) + 2e-10 * axes**3
+
+    @property
+    def table_megabytes(self) -> float:
+        axes = min(self.points, self.features)
+        return 8e-6 * (self.points * (3 * axes + self.lambdas * (7 + 6 * self.clips)) + 4 * axes**2)
+
+    @property
+    def weighted_megabytes(self) -> float:
+        """A whole job: the engine, the tables, and a piece of replicates as it is summed."""
+        pieces = 1.2 * self.lambdas * self.clips
+        return ENGINE_MEGABYTES + self.megabytes + self.table_megabytes + pieces
 
     @property
     def threads(self) -> int:
@@ -63,7 +100,8 @@ class Cell:
 
         If `graded`, the first is cut in three. Those run last, and even out the cores' loads.
         """
-        size = 2 ** max(4, round(math.log2(BLOCK_SECONDS / self.seconds)))
+        seconds = max(BLOCK_SECONDS, 10 * self.table_seconds)  # each block makes the tables anew
+        size = 2 ** max(4, round(math.log2(seconds / self.block_seconds)))
         if graded and size >= 64:
             yield from (size // 4, size // 2)
         yield from range(size, 8 * size, size)

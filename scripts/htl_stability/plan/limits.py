@@ -38,14 +38,15 @@ def study_problems(config: Config) -> Iterator[str]:
             yield f"figures.{name}: two names differ only by case, and would share a file"
 
 
-def cell_problems(name: str, cell: Cell, replicates: str | int) -> Iterator[str]:
+def cell_problems(name: str, cell: Cell, replicates: str | int | None) -> Iterator[str]:
     place = f"experiments.{name}"
     if cell.points * cell.features > limits.NUMBERS + cell.points:
         yield f"{place}.population: it has over {limits.NUMBERS:.0e} numbers"
-    elif cell.megabytes > limits.JOB_MEGABYTES:
+    elif cell.weighted_megabytes > limits.JOB_MEGABYTES:
         yield (
-            f"{place}: m = {cell.m:,} would need about {cell.megabytes / 1000:.0f} GB a job; the "
-            f"limit is {limits.JOB_MEGABYTES / 1000:.0f} GB. Use fewer values of λ or a smaller m"
+            f"{place}: m = {cell.m:,} would need about {cell.weighted_megabytes / 1000:.0f} GB a "
+            f"job; the limit is {limits.JOB_MEGABYTES / 1000:.0f} GB. Use fewer values of λ or a "
+            "smaller m"
         )
     if replicates != "exact":
         return

@@ -27,7 +27,7 @@ def plan_comparisons(
         for m in experiment.m:
             samples, variant = sampling(config, name, population, m), population.variant
             shape = Cell(*population.shape, m, len(variant.lambdas), len(experiment.clip))
-            replicates = experiment.replicates or config.replicates
+            replicates = config.replicates_of(name) or most
             count = shape.multisets if samples.exact else min(int(replicates), most)
             comparisons.append(compare.Comparison(samples, count, variant.swept, variant.label))
             seconds += 3 * count * shape.seconds

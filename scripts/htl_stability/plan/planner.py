@@ -3,10 +3,12 @@
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 from htl_stability import limits
 from htl_stability.cache import fingerprint
@@ -114,6 +116,20 @@ class Planner:
                 else:
                     path.unlink()
         return self._whole[digest]
+
+    def holding(self, cell: str) -> list[str]:
+        """The finished bundles that hold replicates of a cell."""
+        return self._holders.get(cell, [])
+
+    @cached_property
+    def _holders(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for stage in ("simulate", "refine"):
+            for path in sorted(Path(self.cache, stage).glob("*.zip")):
+                with suppress(BadZipFile, OSError), ZipFile(path) as bundle:
+                    for cell in {name.partition("/")[0] for name in bundle.namelist()}:
+                        found.setdefault(cell, []).append(str(path))
+        return found
 
     @cached_property
     def _on_disk(self) -> dict[str, list[tuple[Path, str, str]]]:

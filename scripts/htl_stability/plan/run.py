@@ -64,6 +64,9 @@ class MainPlan(Plan):
 
     def __init__(self, workflow: Any, values: dict[str, Any]) -> None:
         files = [Path(file) for file in workflow.configfiles]
+        typed = workflow.config_settings.config
+        if "precision" in typed and "replicates" not in typed:  # --config outranks the files
+            values = values | {"replicates": None}
         # As a module, the files are those of the workflow that uses this one.
         config = read_config(values, files if workflow.modifier.is_main_snakefile() else [])
         study = plan_study(config, uses_conda(workflow))

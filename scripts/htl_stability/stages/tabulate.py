@@ -36,6 +36,8 @@ def run(p: Params, threads: int) -> Members:
     ]
     source = ["source_risk", "residual_bound"]
     measured = [name + suffix for name in MEASURED for suffix in ("", "_se")]
+    measured += ["moment_predicted", "exact", "tilted_replicates", "precision", "fell_short"]
+    measured += [name for name in cells if name.endswith(("_unresolved", "_plain", "_plain_se"))]
     transfer = _stacked(experiments, "transfer")
     first = ["experiment", "m", "setting", "clip", "replicates", "source_risk"]
     fitted = _stacked(experiments, "slopes")[["experiment", *slopes.COLUMNS]]

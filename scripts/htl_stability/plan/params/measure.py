@@ -4,18 +4,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from htl_stability.cache.job import Bundle
-from htl_stability.plan.params.simulate import Sampling
+from htl_stability.plan.params.refine import Goal
 
 
 @dataclass(frozen=True)
 class Simulated:
-    sampling: Sampling
-    key: str
-    """The digest of its blocks."""
-    replicates: int
+    goal: Goal
     swept: dict[str, Any]
     label: str
-    blocks: list[Bundle] = field(compare=False)
+    refined: list[Bundle] = field(default_factory=list)
+    """The one bundle that holds its replicates, unless their number is fixed."""
+    blocks: list[Bundle] = field(default_factory=list, compare=False)
+    """Otherwise their blocks. Where those end changes nothing."""
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,8 @@ class Sampling:
 class Params:
     env = "numerics"
     sampling: Sampling
+    cell: str = field(default="", compare=False)
+    """The digest of these params, which names the replicates in the bundle."""
     first: int = field(default=0, compare=False)
     last: int = field(default=0, compare=False)
-    """The block's range of replicates, which follows the digest in its file's name."""
+    """The block's range of plain replicates, which follows the digest in its file's name."""
