@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=schema.json
 # The default study. docs/config.md describes every key.
 seed: 2013
-replicates: 4000
+# The relative standard error of V and γ. Where m is near d it is costly, and some ask for less.
+precision: 0.01
 delta: 0.05
 
 experiments:
@@ -10,18 +11,15 @@ experiments:
     population: &ordinary {kind: linear, dimension: 10}
     m: [100, 200, 500, 1000, 2000, 5000, 10000]
     lambda: [0.01, 0.1]
-    replicates: 20000
   ordinary:
     title: An ordinary linear task
     population: *ordinary
     m: [50, 10000]
     lambda: [1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1]
-    replicates: 20000
   worst_case:
     title: Sphere, the hardest case for γ
     population: {kind: sphere, dimension: 1/lambda, directions: 1000}
     m: [2000]
-    replicates: 10000
     lambda: [0.0078125, 0.015625, 0.03125, 0.0625, 0.125, 0.25]
     clip: [auto]
   rare_errors:
@@ -30,28 +28,26 @@ experiments:
     m: [200]
     lambda: [0.1]
     clip: [auto]
-    replicates: 100000
   rare_leverage:
     title: A rare point of high leverage
     population: {kind: rare_leverage}
     m: [100000]
     lambda: [1e-4, 2e-4, 5e-4, 1e-3]
     clip: [none]
-    replicates: 20000
   # About as many features as points, where an unclipped ridge overshoots.
   crowded:
     title: As many features as points
     population: {kind: linear, dimension: 20, source_error: 0.3}
     m: &crowded_m [20]
     lambda: &crowded_lambda [1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.1, 1]
-    replicates: 20000
+    precision: 0.05
   crowded_plain:
     title: As many features as points, no source
     population: {kind: linear, dimension: 20, source_error: 0.3, use_source: false}
     m: *crowded_m
     lambda: *crowded_lambda
     clip: [none]
-    replicates: 20000
+    precision: 0.05
   tiny:
     title: Five points, enumerated
     population: {kind: linear, points: 5, dimension: 2}
@@ -66,24 +62,28 @@ experiments:
     m: &real_m [5, 10, 20, 50, 100]
     lambda: &diabetes_lambda [1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1, 3, 10]
     transfer_replicates: 4000
+    precision: 0.03
   diabetes_tree:
     title: Diabetes, tree source
     population: {kind: diabetes, model: tree}
     m: *real_m
     lambda: *diabetes_lambda
     transfer_replicates: 4000
+    precision: 0.03
   digits_related:
     title: Digits, related source
     population: {kind: digits, source_digits: [2, 7], target_digits: [6, 4]}
     m: *real_m
     lambda: &digits_lambda [1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1]
     transfer_replicates: 4000
+    precision: 0.05
   digits_unrelated:
     title: Digits, unrelated source
     population: {kind: digits, source_digits: [3, 8], target_digits: [5, 9]}
     m: *real_m
     lambda: *digits_lambda
     transfer_replicates: 4000
+    precision: 0.05
 
 search:
   m: [2, 3, 6]

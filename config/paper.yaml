@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=schema.json
 # The study at cluster scale: snakemake --profile profiles/slurm --configfile config/paper.yaml
 seed: 2013
-replicates: 100000
+# The relative standard error of V and γ. Where m is near d it is costly, and some ask for less.
+precision: 0.003
 transfer_replicates: 20000
 delta: 0.05
 
@@ -11,44 +12,45 @@ experiments:
     population: &ordinary {kind: linear, points: 20000, dimension: 50}
     m: [500, 1000, 2000, 5000, 10000, 20000, 50000]
     lambda: [0.01, 0.1]
-    replicates: 200000
   ordinary:
     title: An ordinary linear task
     population: *ordinary
     m: [200, 10000]
     lambda: [1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1]
-    replicates: 200000
   worst_case:
     title: Sphere, the hardest case for γ
     population: {kind: sphere, dimension: 1/lambda, directions: 4000}
     m: [10000]
     lambda: [0.001953125, 0.00390625, 0.0078125, 0.015625, 0.03125, 0.0625, 0.125, 0.25]
     clip: [auto]
+    precision: 0.004
   rare_errors:
     title: A source that is rarely wrong
     population: {kind: rare_errors, probability: [1e-5, 1e-4, 1e-3, 0.01, 0.1]}
     m: [1000]
     lambda: [0.1]
     clip: [auto]
-    replicates: 2000000
+    max_replicates: 500000
   rare_leverage:
     title: A rare point of high leverage
     population: {kind: rare_leverage}
     m: [1000000]
     lambda: [1e-5, 2e-5, 5e-5, 1e-4, 2e-4, 5e-4, 1e-3]
     clip: [none]
-    replicates: 500000
+    precision: 0.0015
   crowded:
     title: As many features as points
     population: {kind: linear, points: 4000, dimension: 100, source_error: 0.3}
     m: &crowded_m [100]
     lambda: &crowded_lambda [1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.1, 1]
+    precision: 0.025
   crowded_plain:
     title: As many features as points, no source
     population: {kind: linear, points: 4000, dimension: 100, source_error: 0.3, use_source: false}
     m: *crowded_m
     lambda: *crowded_lambda
     clip: [none]
+    precision: 0.025
   tiny:
     title: Five points, enumerated
     population: {kind: linear, points: 5, dimension: 2}
@@ -62,21 +64,29 @@ experiments:
     population: {kind: diabetes, model: ridge}
     m: &real_m [5, 10, 15, 20, 30, 50, 100]
     lambda: &diabetes_lambda [1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1, 3, 10]
+    precision: 0.01
+    max_replicates: 500000
   diabetes_tree:
     title: Diabetes, tree source
     population: {kind: diabetes, model: tree}
     m: *real_m
     lambda: *diabetes_lambda
+    precision: 0.01
+    max_replicates: 500000
   digits_related:
     title: Digits, related source
     population: {kind: digits, source_digits: [2, 7], target_digits: [6, 4]}
     m: *real_m
     lambda: &digits_lambda [1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1]
+    precision: 0.015
+    max_replicates: 200000
   digits_unrelated:
     title: Digits, unrelated source
     population: {kind: digits, source_digits: [3, 8], target_digits: [5, 9]}
     m: *real_m
     lambda: *digits_lambda
+    precision: 0.015
+    max_replicates: 200000
 
 search:
   m: [2, 3, 4, 6, 8, 12]

@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=schema.json
 # A study of seconds that passes through every stage. Its estimates are rough.
-replicates: 200
+precision: 0.05
+transfer_replicates: 200
 
 experiments:
   ordinary:

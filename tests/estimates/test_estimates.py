@@ -1,47 +1,10 @@
-"""Means, errors, the jackknife and quantiles against NumPy, SciPy and their definitions."""
+"""Means, errors and quantiles against NumPy, SciPy and their definitions."""
 
 import numpy as np
 import pytest
-from htl_stability.estimates.means import (
-    GROUPS,
-    MEASURED,
-    Running,
-    derived,
-    mean_and_se,
-    upper_quantiles,
-)
-from numpy.testing import assert_allclose, assert_array_equal
+from htl_stability.estimates.means import derived, mean_and_se, upper_quantiles
+from numpy.testing import assert_array_equal
 from scipy import stats
-
-
-def accumulated(pieces, offset=0.0):
-    rng = np.random.default_rng(0)
-    record = {name: offset + rng.exponential(size=(sum(pieces), 3, 2)) for name in MEASURED}
-    running = Running()
-    for stop, size in zip(np.cumsum(pieces), pieces, strict=True):
-        running.add({name: values[stop - size : stop] for name, values in record.items()})
-    return record, running
-
-
-PIECES = [[2], [37], [GROUPS], [GROUPS, 1], [2 * GROUPS, GROUPS, 3 * GROUPS, 21]]
-
-
-@pytest.mark.parametrize("offset", [0, 1e7])
-@pytest.mark.parametrize("pieces", PIECES)
-def test_running_means_and_errors_equal_those_of_the_whole(pieces, offset):
-    record, running = accumulated(pieces, offset)
-    summary = running.summary()
-    for name, values in record.items():
-        assert_allclose(summary[name], values.mean(axis=0), 1e-13)
-        assert_allclose(summary[f"{name}_se"], stats.sem(values), 1e-7 if offset else 1e-12)
-
-
-@pytest.mark.parametrize("pieces", PIECES)
-def test_the_jackknife_leaves_out_each_group_in_turn(pieces):
-    record, running = accumulated(pieces)
-    group = np.arange(sum(pieces)) % GROUPS
-    expected = [record["gamma"][group != g].mean(axis=0) for g in np.unique(group)]
-    assert_allclose(running.jackknife("gamma"), np.stack(expected, axis=-1), 1e-12)
 
 
 def test_the_moment_is_the_squared_loo_error_and_the_defect_is_risk_less_training_risk():

@@ -28,14 +28,16 @@ def test_the_tables_hold_the_library_s_numbers(quick):
     data = Linear(points=500, dimension=5, spectrum=1, noise=0.5, source_error=0.5, seed=0).build()
     population = Population(data.x, data.y, data.source)
     clips = [population.residual_bound, np.inf]
-    trials = simulate(
-        population, m=80, lambdas=[0.01, 0.1, 1], clips=clips, replicates=200, seed=2013
-    )
     rows = quick.table("measurements").query("experiment == 'ordinary' and m == 80")
+    (count,) = set(rows["replicates"])
+    trials = simulate(
+        population, m=80, lambdas=[0.01, 0.1, 1], clips=clips, replicates=count, seed=2013
+    )
     for name, values in (vars(trials) | {"moment": (trials.risk - trials.loo_risk) ** 2}).items():
-        np.testing.assert_allclose(rows[name], values.mean(axis=0).ravel(), rtol=1e-11)
-        se = values.std(axis=0, ddof=1).ravel() / np.sqrt(200)
-        np.testing.assert_allclose(rows[f"{name}_se"], se, rtol=1e-9)
+        np.testing.assert_allclose(rows[f"{name}_plain"], values.mean(axis=0).ravel(), rtol=1e-11)
+        se = values.std(axis=0, ddof=1).ravel() / np.sqrt(count)
+        np.testing.assert_allclose(rows[f"{name}_plain_se"], se, rtol=1e-9)
+        assert (abs(rows[name] - rows[f"{name}_plain"]) < 4 * se).all()
     table = quick.table("bounds")
     for name, bound in bounds.BOUNDS.items():
         np.testing.assert_allclose(table[name], bound(bounds.Setting.of(table)), rtol=1e-13)

@@ -35,7 +35,7 @@ def test_a_cluster_run_survives_a_cancelled_job_and_an_edit_and_gives_the_local_
         try:
             victim, *_ = wait_for(lambda: slurm.ask("squeue", "-h", "-t", "running", "-o", "%i"))
             slurm.ask("scancel", victim)
-            project.edit("config/quick.yaml", "replicates: 200", "replicates: 50\nseed: 1")
+            project.edit("config/quick.yaml", "precision: 0.05", "precision: 0.1\nseed: 1")
             process.wait(400)
         finally:
             process.kill()
@@ -46,7 +46,7 @@ def test_a_cluster_run_survives_a_cancelled_job_and_an_edit_and_gives_the_local_
     states = slurm.ask("squeue", "-h", "-t", "all", "-o", "%T")
     assert states.count("CANCELLED") == 1
     assert set(states) == {"CANCELLED", "COMPLETED"}
-    assert states.count("COMPLETED") < len(list(project.results.glob(".cache/simulate/*.zip")))
+    assert states.count("COMPLETED") < len(list(project.results.glob(".cache/refine/*.zip")))
     assert len(set(slurm.ask("squeue", "-h", "-t", "all", "-o", "%N"))) == 2
 
 

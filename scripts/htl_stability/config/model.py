@@ -95,7 +95,8 @@ class Config(Section):
     @model_validator(mode="after")
     def _replicates_or_precision(self) -> Self:
         """Side by side, `replicates` wins, so that it can be put on top of any config."""
-        for level in (self, *self.experiments.values()):
+        levels: list[Config | Experiment] = [self, *self.experiments.values()]
+        for level in levels:
             if level.replicates:
                 level.precision = None
         if not (self.replicates or self.precision):

@@ -1,6 +1,6 @@
 """The table of cells: a row for each (λ, C) of one population and m, sampled or exact."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +27,7 @@ def cell_keys(
     return {"m": m, "lambda": lambdas[:, None], "clip": clips, **vars(summary)}
 
 
-def flattened(columns: dict[str, object]) -> Record:
+def flattened(columns: Mapping[str, object]) -> Record:
     """Broadcast the columns against each other, as a table."""
     arrays = np.broadcast_arrays(*map(np.asarray, columns.values()))
     return {name: array.ravel() for name, array in zip(columns, arrays, strict=True)}

@@ -29,8 +29,8 @@ def _measured(p: Params, simulated: Simulated) -> Measured:
     bundles = simulated.refined + simulated.blocks
     summary, stored = read_summary(s.population), Stored(goal.cell, bundles)
     clips = summary.clips(s.clips)
-    keys = {"setting": simulated.label, "clip_rule": [str(rule) for rule in s.clips]}
-    keys |= simulated.swept | cell_keys(summary, s.m, np.array(s.lambdas), np.array(clips))
+    keys = simulated.swept | cell_keys(summary, s.m, np.array(s.lambdas), np.array(clips))
+    keys |= {"setting": simulated.label, "clip_rule": [str(rule) for rule in s.clips]}
     keys["moment_predicted"] = _prediction(s.population, (*s.lambdas,), (*clips,)).moment(s.m)
     keys |= {"precision": goal.precision or math.nan, "fell_short": False}
     estimates, kept = None, goal.most
