@@ -99,7 +99,7 @@ class Expansion:
         third = np.zeros((len(rows), grid, 1))
         if len(self.with_third):
             gram = z.mT @ z
-            for a in self.with_third:
+            for a in self.with_third.tolist():
                 third[:, a, 0] = self._third(a, rows, root, z, gram, pull[:, a])
         return {"luck": luck, "gap": gap, "control": gap * (gap - 2 * third) - self.mean}
 

@@ -54,7 +54,8 @@ class Tally:
 
     def __add__(self, other: "Tally") -> "Tally":
         total, mass = self.total + other.total, self.mass + other.mass
-        squares, cross = np.add(*(part.about(_ratio(total, mass)) for part in (self, other)))
+        centre = _ratio(total, mass)
+        squares, cross = np.add(self.about(centre), other.about(centre))
         mass_squares = self.mass_squares + other.mass_squares
         peak = np.maximum(self.peak, other.peak)
         return Tally(self.count + other.count, total, mass, squares, cross, mass_squares, peak)

@@ -114,7 +114,8 @@ class Estimates:
         """V and γ with each group left out in turn, (l, c, groups), spread as their errors say."""
         used = min(GROUPS, self._strata[0].count)
         rests = [s.groups.sum(axis=0) - s.groups[:used] for s in self._strata]
-        bare, less, gamma, mass, pair_mass, _ = np.moveaxis(sum(r / r[:, -1:] for r in rests), 1, 0)
+        means = np.sum([rest / rest[:, -1:] for rest in rests], axis=0)
+        bare, less, gamma, mass, pair_mass, _ = np.moveaxis(means, 1, 0)
         moment = np.where(self._controlled, less, bare) / mass
         result = {}
         for name, values in (("moment", moment), ("gamma", gamma / pair_mass)):

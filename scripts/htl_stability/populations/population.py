@@ -75,7 +75,7 @@ class Population:
 
         There are q = min(points, features) axes, which span the rows.
         """
-        x = self.x if self.x.shape[1] <= len(self) else np.linalg.qr(self.x.T, mode="r").T
+        x = self.x if self.x.shape[1] <= len(self) else np.asarray(np.linalg.qr(self.x.T, "r")).T
         rooted = x * np.sqrt(self.weights)[:, None]
         rows = x @ np.linalg.eigh(rooted.T @ rooted).eigenvectors
         return rows, self.weights @ rows**2
