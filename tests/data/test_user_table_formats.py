@@ -215,6 +215,7 @@ def test_floats_are_read_to_the_last_bit(tmp_path, style):
     [("t.json", "`path` must")]
     + [(f"t.{suffix}", "cannot be read") for suffix in ("xlsx", "ods", "parquet", "dta", "gz")],
 )
+@pytest.mark.filterwarnings("ignore:overflow")  # pandas, on taking text for Stata
 def test_a_file_of_another_kind_is_refused(tmp_path, name, message):
     (tmp_path / name).write_text(CLEAN, encoding="utf-8")
     with pytest.raises(InputError, match=message):

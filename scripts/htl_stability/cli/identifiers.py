@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from htl_stability.data.table.columns import (
+    AMOUNTS,
     IDENTIFIER_NAME,
     NUMERIC,
     is_identifier,
@@ -18,7 +19,7 @@ from htl_stability.data.table.numbers import gaps, matching
 from htl_stability.data.table.problems import TableError
 from htl_stability.data.table.roles import is_unnamed, loose
 
-SUBJECT = r"(name|subject|subj|patient|participant|person|user|customer|p|u|uu)(id|no|nr|number)?"
+SUBJECT = r"(subject|subj|patient|participant|person|user|customer)(id|no|nr|number)?|u?[pu]id"
 ROW_LABEL = r"rownames?|obs|case|order|key"  # these count only if no value repeats
 FEWEST_GROUPS = 10  # with fewer, a `site_id` is a category
 MOST_LEVELS = 500
@@ -38,8 +39,8 @@ def find_identifiers(spec: Mapping[str, Any]) -> list[Identifier]:
         cells = table.columns[position]
         if position not in table.roles.listed and not is_unnamed(str(cells.name)):
             with suppress(TableError):  # the reader will name the fault, with all the others
-                values, kind, _ = read_loosely(cells, table, spec)
-                found += _as_identifier(cells, values) if kind == NUMERIC else []
+                values, kind, _ = read_loosely(cells, table)
+                found += _as_identifier(cells, values) if kind in (NUMERIC, AMOUNTS) else []
     return found
 
 
@@ -57,6 +58,7 @@ def _as_identifier(cells: pd.Series, numbers: pd.Series) -> list[Identifier]:
     counts, rows = cells.value_counts(), len(cells)
     unique = len(counts) == rows > 4
     named = bool(re.fullmatch(IDENTIFIER_NAME, name) or re.fullmatch(SUBJECT, loose(name)))
+    named |= loose(name) == "name" and rows <= 20 * len(counts)  # or it names a kind of thing
     named |= unique and bool(re.fullmatch(ROW_LABEL, loose(name)))
     if 2 * numbers.count() < rows:
         varied = is_identifier(len(counts), rows) or len(counts) > MOST_LEVELS

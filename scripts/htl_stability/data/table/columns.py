@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,13 @@ import pandas as pd
 from htl_stability.data.table.dates import parse_times
 from htl_stability.data.table.grid import Table
 from htl_stability.data.table.numbers import (
+    CURRENCIES,
     ERROR,
     NUMBER,
     UNCOMPUTED,
     gaps,
     matching,
     parse_numbers,
-    shared_sign,
 )
 from htl_stability.data.table.problems import Fix, column_fault, quoted, refuse
 from htl_stability.data.table.roles import is_unnamed, loose
@@ -35,15 +35,14 @@ class Column(NamedTuple):
     date_order: str | None = None
 
 
-def read_feature(table: Table, position: int, spec: Mapping[str, Any]) -> Column | str:
+def read_feature(table: Table, position: int) -> Column | str:
     """A column as a feature, or in words why it is none."""
     cells, listed = table.columns[position], position in table.roles.listed
-    name = str(cells.name)
-    if name in table.labels and not listed:
+    if (name := str(cells.name)) in table.labels and not listed:
         return "row index"
     if position in table.roles.categorical:
-        return read_categories(cells, CODES, parse_numbers(cells, table, spec.get("decimal")))
-    if (missing := gaps(cells)).all():
+        return read_categories(cells, table, CODES)
+    if gaps(cells.head(100)).all() and gaps(cells).all():
         refuse(cells, matching(cells, ERROR), "is an error cell, and the column has no values.")
         return "empty, dropped"
     if is_unnamed(name) and not listed:
@@ -51,12 +50,12 @@ def read_feature(table: Table, position: int, spec: Mapping[str, Any]) -> Column
         leading = name == "Unnamed: 0" or all(is_unnamed(c.name) for c in table.columns[:position])
         if not leading or matching(cells.astype("str"), r"^-?\d*[.,]\d*[1-9]").any():
             fix = "Name it, delete it, or list the columns to use under `features`."
-            refuse(cells, ~missing, f"is in column {position + 1}, which has no name. {fix}")
+            refuse(cells, ~gaps(cells), f"is in column {position + 1}, which has no name. {fix}")
         return "row index"
-    column = read_loosely(cells, table, spec)
-    if 2 * column.values.count() < (~missing).sum():
-        return _read_words(cells, column.values.notna())
-    few = cells.iloc[:1000].nunique() <= min(10, len(cells) / 2)
+    column = read_loosely(cells, table)
+    if len(_strays(cells, column.values)) > column.values.count():
+        return _read_words(cells, table, column.values.notna())
+    few = cells.head(1000).nunique() <= min(10, len(cells) / 2)
     column = checked(column, cells, LARGEST_FEATURE, Fix("categorical", [name]) if few else None)
     if 0 < column.values.max() - column.values.min() < SMALLEST_SPREAD:
         raise column_fault(cells, f"varies by less than {SMALLEST_SPREAD:g}. Use smaller units.")
@@ -67,72 +66,71 @@ def read_feature(table: Table, position: int, spec: Mapping[str, Any]) -> Column
     return "row index" if labels_rows and not listed else column
 
 
-def read_like(model: Column, cells: pd.Series, table: Table, spec: Mapping[str, Any]) -> Column:
+def read_like(model: Column, cells: pd.Series, table: Table) -> Column:
     """A second file's column, read as the first file's `model` was."""
-    first = model.values.index.name
     if model.kind not in (WORDS, CODES):
-        if model.date_order not in (None, "ymd"):  # ymd may only be how a workbook's dates print
-            spec = {**spec, "date_order": model.date_order}
-        column = checked(read_loosely(cells, table, spec), cells, LARGEST_FEATURE)
-        check_same_kind(column, model, cells)
-        return column
-    numbers = parse_numbers(cells, table, spec.get("decimal"))
-    column = read_categories(cells, model.kind, numbers)
+        order = None if model.date_order == "ymd" else model.date_order  # typed dates print as ymd
+        column = checked(read_loosely(cells, table, order), cells, LARGEST_FEATURE)
+        return in_units_of(model, column, cells)
+    column = read_categories(cells, table, model.kind)
     if model.kind == WORDS:
-        known = list(model.values.cat.categories)
-        alien = numbers.notna() & ~column.values.isin(known)
+        known, first = list(model.values.cat.categories), model.values.index.name
+        alien = parse_numbers(cells, table)[0].notna() & ~column.values.isin(known)
         refuse(cells, alien, f"is a number, but the column holds words in {first}.")
         _refuse_look_alikes(cells, column.values, known)
     return column
 
 
-def check_same_kind(column: Column, model: Column, cells: pd.Series) -> None:
-    """Refuse units that differ. A plain number passes for an amount, but not for per cent."""
+def in_units_of(model: Column, column: Column, cells: pd.Series) -> Column:
+    """`column`, unless its units differ. A plain number passes for an amount, not for per cent."""
     kinds = {column.kind, model.kind} - {NUMERIC}
     if column.kind != model.kind and not (len(kinds) == 1 and kinds.pop().startswith(AMOUNTS)):
         other = f"{quoted(model.values.name)} in {model.values.index.name} is read as {model.kind}"
         refuse(cells, column.values.notna(), f"is read as {column.kind}, but {other}.")
+    return column
 
 
-def read_loosely(cells: pd.Series, table: Table, spec: Mapping[str, Any]) -> Column:
+def read_loosely(cells: pd.Series, table: Table, date_order: str | None = None) -> Column:
     """Numbers, or else dates or times, with NaN for each cell that is none."""
     _refuse_formulas(cells)
-    values = parse_numbers(cells, table, spec.get("decimal"))
-    text = cells[~gaps(cells)] if 2 * values.count() < len(cells) else cells[:0]
-    if 2 * values.count() < len(text) and (times := parse_times(text, spec.get("date_order"))):
+    values, signed = parse_numbers(cells, table)
+    text, date_order = _strays(cells, values), date_order or table.spec.get("date_order")
+    if len(text) > values.count() and (times := parse_times(text, date_order)):
         return Column(times[0].reindex(cells.index).rename(cells.name), *times[1:])
-    return Column(values, NUMERIC)
+    return Column(values, AMOUNTS if signed else NUMERIC)
 
 
 def checked(column: Column, cells: pd.Series, largest: float, fix: Fix | None = None) -> Column:
     """`column`, unless one of its cells is neither a usable number nor a gap."""
     values, kind, _ = column
+    stray = _strays(cells, values)
     refuse(cells, np.isinf(values), "is infinite. Correct it, or leave the cell empty.")
     refuse(cells, values.abs() > largest, f"is beyond ±{largest:g}. Use larger units.")
-    stray = (unread := cells[values.isna()])[~gaps(unread)]
-    if kind != NUMERIC:
+    if kind not in (NUMERIC, AMOUNTS):
         refuse(stray, stray.notna(), "is not a date or time in the form of the rest.", fix)
-        return column
     marked = matching(stray, "|".join(NUMBER.values()))
     refuse(stray, marked, "has the wrong decimal mark. Use one throughout, and check `decimal`.")
     notes = "Correct it, or delete the row if it holds units or notes."
     refuse(stray, stray.notna(), f"is not a number. {notes}", fix)
-    if (sign := shared_sign(cells[values.notna()] if len(unread) else cells)) == "%":
-        return Column(values / 100, PER_CENT)
-    return Column(values, AMOUNTS + sign) if sign else column
+    if kind != AMOUNTS:
+        return column
+    signs = (cells := cells[values.notna()]).str.replace(f"[^%A-Z{CURRENCIES}]", "", regex=True)
+    sign = signs.mode().iloc[0]
+    refuse(cells, signs != sign, "differs from the rest in its currency or per cent sign.")
+    return Column(values / 100, PER_CENT) if sign == "%" else Column(values, AMOUNTS + sign)
 
 
-def read_categories(cells: pd.Series, kind: str, numbers: pd.Series | None = None) -> Column:
+def read_categories(cells: pd.Series, table: Table, kind: str) -> Column:
     """Levels in sorted order. Codes that are numbers go by value, so 2 and 2.0 are one level."""
     _refuse_formulas(cells)
-    missing = gaps(cells)
-    by_value = kind == CODES or cells.dtype == float
-    if by_value and numbers is not None and (numbers.notna() | missing).all():
-        levels = {n: repr(n + 0).removesuffix(".0") for n in sorted(set(numbers.dropna()))}
-        text = numbers.map(levels).fillna("")
-        return Column(text.astype(pd.CategoricalDtype(["", *levels.values()])), kind)
+    if kind == CODES or cells.dtype == float:
+        numbers, _ = parse_numbers(cells, table)
+        if _strays(cells, numbers).empty:
+            levels = {n: repr(n + 0).removesuffix(".0") for n in sorted(set(numbers.dropna()))}
+            text = numbers.map(levels).fillna("")
+            return Column(text.astype(pd.CategoricalDtype(["", *levels.values()])), kind)
     tidy = {s: unicodedata.normalize("NFC", " ".join(s.split())) for s in cells.unique()}
-    text = cells.map(tidy).mask(missing & (kind == WORDS), "")
+    text = cells.map(tidy).mask(gaps(cells) & (kind == WORDS), "")
     order = sorted(text.unique(), key=lambda level: (level.casefold(), level))
     return Column(text.astype(pd.CategoricalDtype(order)), kind)
 
@@ -146,9 +144,14 @@ def is_identifier(levels: int, rows: int) -> bool:
     return levels == rows > 4 or levels > max(20, rows / 2)
 
 
-def _read_words(cells: pd.Series, numeric: pd.Series) -> Column:
+def _strays(cells: pd.Series, values: pd.Series) -> pd.Series:
+    """The cells that gave no value and are no gaps."""
+    return (unread := cells[values.isna()])[~gaps(unread)]
+
+
+def _read_words(cells: pd.Series, table: Table, numeric: pd.Series) -> Column:
     """A column that is mostly words, unless it may be something else."""
-    column, keep = read_categories(cells, WORDS), Fix("categorical", [str(cells.name)])
+    column, keep = read_categories(cells, table, WORDS), Fix("categorical", [str(cells.name)])
     if is_identifier(levels := column.values.nunique(), len(cells)):
         count = f"{levels:,} different values in {len(cells):,} rows"
         raise column_fault(cells, f"looks like an identifier, with {count}.")

@@ -126,7 +126,7 @@ def _read_typed(path: Path, raw: Any, spec: Mapping[str, Any]) -> Table:
     if not filled.all():
         columns = [column[filled] for column in columns]
     roles = admit(str(path), [column.name for column in columns], len(frame), spec)
-    return Table(columns[0].index, columns, roles, labels=frozenset(map(str, labels)))
+    return Table(columns[0].index, columns, roles, spec, labels=frozenset(map(str, labels)))
 
 
 def _plain(column: pd.Series) -> pd.Series:

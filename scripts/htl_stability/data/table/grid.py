@@ -1,7 +1,7 @@
 """From rows of cells, as in a text file or a sheet, to a header and columns."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from statistics import median_high
@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from htl_stability.data.table.problems import Faults, TableError, check_size
+from htl_stability.data.table.problems import Faults, TableError, and_more, check_size
 from htl_stability.data.table.roles import Roles, assign_roles, is_unnamed, loose, names_under
 
 HEAD_ROWS = 60  # the header must be among this many non-empty rows
@@ -33,6 +33,7 @@ class Table:
     rows: pd.Index  # the rows' numbers, under the name of the file
     columns: list[pd.Series]
     roles: Roles
+    spec: Mapping[str, Any]  # the config's keys
     separator: str | None = None  # text files only
     labels: frozenset[str] = frozenset()  # columns that the file itself marks as row labels
     faults: Faults = field(default_factory=Faults)
@@ -87,11 +88,17 @@ def gather(
             above = "looks like data, but is above the header. Move it below, or delete it."
             faults.append(TableError(f"{file}, row {number}: {above}"))
 
+    columns = _columns(file, names, chain(head[position + 1 :], rows), faults)
+    return Table(columns[0].index, columns, roles, spec, separator, faults=faults)
+
+
+def _columns(file: str, names: list[str], body: Iterator[Row], faults: Faults) -> list[pd.Series]:
+    """Batches keep few Python strings alive at once."""
     width, named = len(names), max((i + 1 for i, name in enumerate(names) if name), default=0)
-    body, numbers, ragged, blocks = chain(head[position + 1 :], rows), [], [], []
-    while batch := list(islice(body, max(500, 200_000 // width))):  # few Python strings at once
+    numbers, ragged, blocks = [], [], []
+    for first in body:
         flat: list[str] = []
-        for number, cells in batch:
+        for number, cells in chain([first], islice(body, max(500, 100_000 // width))):
             if len(cells) < named or any(map(str.strip, cells[width:])):
                 ragged.append((number, len(cells)))
             else:
@@ -103,12 +110,10 @@ def gather(
         fix = "Put quotes around a value that holds the separator, or set `separator`."
         fault = f"has {size} cell{'s' * (size != 1)}, but the header has {named}. "
         fault += fix if size > width else "Complete the row, or delete it if it is a note."
-        fault += f" (And {len(ragged) - 1:,} more like it.)" * (len(ragged) > 1)
-        faults.append(TableError(f"{file}, row {number}: {fault}"))
+        faults.append(TableError(f"{file}, row {number}: {fault}{and_more(len(ragged))}"))
     index = pd.Index(numbers, dtype=int, name=file)
     parts = (pa.chunked_array([b[i] for b in blocks], pa.large_string()) for i in range(width))
-    columns = [pd.Series(p, index, "str", name) for p, name in zip(parts, names, strict=True)]
-    return Table(index, columns, roles, separator, faults=faults)
+    return [pd.Series(part, index, "str", name) for part, name in zip(parts, names, strict=True)]
 
 
 def _is_word(cell: str) -> bool:

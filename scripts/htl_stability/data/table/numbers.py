@@ -1,7 +1,6 @@
 """Numbers as people write them: with a decimal point or comma, grouped digits, a $ or a %."""
 
 import re
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,8 @@ ERROR = r"(?i)^#(n/[ad]|nv|[a-z/0]+[!?])$"  # as a spreadsheet shows one
 UNCOMPUTED = "=…"  # stands for a formula that has no value
 MISSING = rf"(?i)^(|na|n/a|n\.a\.|<na>|-?nan|null|[-–—?.]|(?-i:NaT))$|{ERROR}"
 TRUE, FALSE = "(?i)^(true|wahr|vrai|verdadero)$", "(?i)^(false|falsch|faux|falso)$"
-SIGN = "(?:[A-Z]{0,3}[$£¥₠-₿]|%)"
+CURRENCIES = "$£¥₠-₿"
+SIGN = f"(?:[A-Z]{{0,3}}[{CURRENCIES}]|%)"
 OTHER_MARK = {".": ",", ",": "."}
 GROUPING = " \u00a0\u202f'’"
 NUMBER = {
@@ -37,16 +37,17 @@ def gaps(cells: pd.Series) -> np.ndarray:
     return matching(cells, MISSING) | cells.isna().to_numpy()
 
 
-def parse_numbers(cells: pd.Series, table: Table, decimal: str | None) -> pd.Series:
-    """A column's values, with NaN for each cell that is no number.
+def parse_numbers(cells: pd.Series, table: Table) -> tuple[pd.Series, bool]:
+    """A column's values, with NaN for each cell that is no number, and whether it has signs.
 
     Its own values settle its decimal mark where they can. One that holds only the likes of `1,234`
     follows the other columns of a text file, and is refused if they do not settle it.
     """
     if cells.dtype == float:
-        return cells
-    bare = _without_signs(cells)
-    mark = decimal or _evident_mark(bare)
+        return cells, False
+    values = _plain_numbers(cells)
+    bare = _without_signs(cells) if values is None else cells
+    mark = table.spec.get("decimal") or _evident_mark(bare)
     if mark is None and (unsure := matching(bare, AMBIGUOUS)).any():
         mark = _table_mark(table)
         english = matching(cells, r"^[-(]?[$£]").any() or not matching(bare, ",").any()
@@ -54,22 +55,14 @@ def parse_numbers(cells: pd.Series, table: Table, decimal: str | None) -> pd.Ser
             text = bare[unsure].iloc[0]
             readings = f"could be {text.replace(',', '.')} or {re.sub('[.,]', '', text)}."
             refuse(cells, unsure, f"{readings} Set `decimal` to '.' or ','.", Fix("decimal", ".,"))
-    return pd.Series(_parse(bare, mark or "."), cells.index, name=cells.name)
-
-
-def shared_sign(cells: pd.Series) -> str:
-    """The currency or per cent sign of a column of numbers. It must have one throughout or none."""
-    if not matching(cells, SIGN).any():
-        return ""
-    signs = cells.str.replace(rf"[-+−()\d.,{GROUPING}]", "", regex=True)
-    sign = signs.mode().iloc[0]
-    refuse(cells, signs != sign, "differs from the rest in its currency or per cent sign.")
-    return sign
+    if values is None or mark == ",":
+        values = _written_numbers(bare, mark or ".")
+    return pd.Series(values, cells.index, name=cells.name), bare is not cells
 
 
 def _without_signs(cells: pd.Series) -> pd.Series:
     """`-$5`, `($5)` as accountants write it and `-5 €` all become `-5`."""
-    if not matching(cells, "[%$£¥₠-₿]").any():
+    if not matching(cells, f"[%{CURRENCIES}]").any():
         return cells
     cells = cells.str.replace(f"^([-+−(]?){SIGN}[{GROUPING}]*", r"\1", regex=True)
     cells = cells.str.replace(rf"[{GROUPING}]*{SIGN}(\)?)$", r"\1", regex=True)
@@ -95,15 +88,18 @@ def _table_mark(table: Table) -> str | None:
     return next(iter(marks)) if len(marks := table.marks - {None}) == 1 else None
 
 
-def _parse(cells: pd.Series, mark: str) -> np.ndarray:
-    text = pa.array(cells)
-    with suppress(pa.ArrowInvalid):
-        if mark == ".":
-            return np.array(text.cast(pa.float64()))
-    true, false = matching(cells, TRUE), matching(cells, FALSE)
-    if (true | false).any() and (true | false | gaps(cells)).all():
-        return np.select([true, false], [1.0, 0.0], np.nan)
-    text = pc.if_else(matching(cells, NUMBER[mark]), text, "nan")
-    text = pc.replace_substring_regex(text, f"[{OTHER_MARK[mark]}{GROUPING}]", "")
-    text = pc.replace_substring(pc.replace_substring(text, ",", "."), "−", "-")
-    return np.array(text.cast(pa.float64()))
+def _plain_numbers(cells: pd.Series) -> np.ndarray | None:
+    """The values, if every cell is a number as programs write them or the commonest of gaps."""
+    try:
+        return np.array(pa.array(cells.mask(cells.isin(["", "NA"]))).cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+
+
+def _written_numbers(cells: pd.Series, mark: str) -> np.ndarray | None:
+    if not (numeric := matching(cells, NUMBER[mark])).any():
+        true, false = matching(cells, TRUE), matching(cells, FALSE)
+        boolean = (true | false | gaps(cells)).all()
+        return np.select([true & boolean, false & boolean], [1.0, 0.0], np.nan)
+    cells = cells.where(numeric).str.replace(f"[{OTHER_MARK[mark]}{GROUPING}]", "", regex=True)
+    return _plain_numbers(cells.str.replace(",", ".").str.replace("−", "-"))

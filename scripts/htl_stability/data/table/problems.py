@@ -63,8 +63,11 @@ def refuse(cells: pd.Series, bad: np.ndarray, reason: str, fix: Fix | None = Non
     if count := np.count_nonzero(bad):
         first = int(np.argmax(bad))
         place = f"{cells.index.name}, row {cells.index[first]}, column {quoted(cells.name)}"
-        more = f" (And {count - 1:,} more like it.)" if count > 1 else ""
-        raise TableError(f"{place}: {quoted(cells.iloc[first])} {reason}{more}", fix)
+        raise TableError(f"{place}: {quoted(cells.iloc[first])} {reason}{and_more(count)}", fix)
+
+
+def and_more(count: int) -> str:
+    return f" (And {count - 1:,} more like it.)" if count > 1 else ""
 
 
 def column_fault(cells: pd.Series, reason: str) -> TableError:

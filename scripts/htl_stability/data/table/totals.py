@@ -11,9 +11,8 @@ MEAN = r"(?i)^(mean|average|avg|mittelwert|moyenne)\s*:?$"
 FIX = "Delete the row: it is not an example."
 
 
-def check_totals(labels: list[pd.Series], target: pd.Series, features: list[pd.Series]) -> None:
-    """Refuse rows labelled as a total or mean of the target, and unlabelled ones at either end."""
-    y = target.to_numpy()
+def check_totals(y: np.ndarray, features: pd.DataFrame, labels: list[pd.Series]) -> None:
+    """Refuse rows labelled as a total or mean of `y`, and unlabelled ones at either end."""
     for cells in labels:
         marked = np.flatnonzero(matching(cells, rf"(?i)(^{SUM}\b|\b{SUM}\s*:?$)|{MEAN}"))
         if not 0 < len(marked) <= min(len(y) / 3, 1000):
@@ -26,15 +25,13 @@ def check_totals(labels: list[pd.Series], target: pd.Series, features: list[pd.S
             if sums or (at_edge and (total[i] or _averages(y[i], others))):
                 refuse(cells, np.arange(len(y)) == i, f"marks a summary of other rows. {FIX}")
     for end in (0, -1) if len(y) > 4 else ():
-        blank = [f.iloc[end] == "" or pd.isna(f.iloc[end]) for f in features]
-        numeric = [
-            f for f, gap in zip(features, blank, strict=True) if f.dtype == float and not gap
-        ]
-        pairs = [(f.iloc[end], np.delete(f.to_numpy(), end)) for f in [target, *numeric]]
+        blank = features.iloc[end].isna() | (features.iloc[end] == "")
+        numeric = [f.to_numpy() for n, f in features.items() if f.dtype == float and not blank[n]]
+        pairs = ((values[end], np.delete(values, end)) for values in [y, *numeric])
         # A row of means may be the centre of a design, so it must also have left a cell blank.
-        means = any(blank) and (bool(numeric) or all(blank)) and target.nunique() > 2
-        if (end or any(blank)) and all(_sums(*p) or (means and _averages(*p)) for p in pairs):
-            place = f"{target.index.name}, row {target.index[end]}"
+        means = blank.any() and (numeric or blank.all()) and len(np.unique(y)) > 2
+        if (end or blank.any()) and all(_sums(*p) or (means and _averages(*p)) for p in pairs):
+            place = f"{features.index.name}, row {features.index[end]}"
             raise TableError(f"{place}: is the sum or mean of the other rows. {FIX}")
 
 
