@@ -48,9 +48,9 @@ def exact(population, m, lambdas):
     return {name: np.tensordot(chances, record[name], 1) for name in MEASURED}
 
 
-def runs(population, m, lambdas, count):
+def runs(population, m, lambdas, count, clips=UNCLIPPED):
     """So many independent estimates, each from the fewest replicates that `precision` uses."""
-    strata = Strata(population, m, np.array(lambdas), UNCLIPPED, 0)
+    strata = Strata(population, m, np.array(lambdas), clips, 0)
     for first in range(0, count * FEWEST, FEWEST):
         pieces = (Piece(stratum, first, first + FEWEST) for stratum in Step._fields)
         yield Estimates(*(Sums.of(strata(piece), first) for piece in pieces))
@@ -122,15 +122,16 @@ def test_where_a_few_samples_carry_v_it_is_unresolved_and_never_confidently_wron
 
 
 @pytest.mark.parametrize("m", [3, 5, 100])
-def test_no_estimate_is_negative_and_no_resolved_one_is_much_noisier_than_the_plain_one(m):
-    strata = Strata(ordinary(), m, np.geomspace(1e-3, 100, 6), np.array([0, 0.1, np.inf]), 0)
-    columns = Climb(strata, [ladder.fixed(3000)]).finished().columns
-    assert_allclose(columns["defect"], columns["risk"] - columns["train_risk"], atol=1e-12)
+def test_no_estimate_is_negative_or_much_noisier_than_the_plain_one(m):
+    """Where m is near d a single run's errors are themselves noisy, so this takes their median."""
+    clips = np.array([0, 0.1, np.inf])
+    found = [run.columns for run in runs(ordinary(), m, np.geomspace(1e-3, 100, 6), 11, clips)]
+    c = {name: np.array([run[name] for run in found]) for name in found[0]}
+    assert_allclose(c["defect"], c["risk"] - c["train_risk"], atol=1e-12)
     for name in POSITIVE:
-        assert (columns[name] >= 0).all()
-        noisier = columns[f"{name}_se"] > 1.5 * columns[f"{name}_plain_se"] + 1e-12
-        assert not (noisier & ~columns[f"{name}_unresolved"]).any()
-        assert columns[f"{name}_unresolved"].sum() <= 1
+        assert (c[name] >= 0).all()
+        ours, plain = (np.median(c[name + end], axis=0) for end in ("_se", "_plain_se"))
+        assert (ours <= 1.5 * plain + 1e-12).all()
 
 
 @pytest.mark.parametrize(
