@@ -14,6 +14,8 @@ from threadpoolctl import threadpool_limits
 
 SHAPES = list(itertools.product([20, 200, 1000, 5000], [5, 50, 500]))
 NEARBY_SHAPES = list(itertools.product([30, 140, 700, 3500], [8, 70, 350]))
+BINDING_SHAPES = [(18, 460), (30, 350)]
+"""With a spectrum of 1 and a perfect source, C = A cuts some prediction in many samples."""
 LAMBDAS = np.geomspace(1e-4, 1, 12)
 POINTS = 4000
 SECONDS = 1.5
@@ -89,7 +91,9 @@ def seconds_each(contenders: Sequence[tuple[Callable[[int], None], float]]) -> l
     return list(np.min(rounds, axis=0))
 
 
-def compare(shapes: Sequence[tuple[int, int]]) -> None:
+def compare(
+    shapes: Sequence[tuple[int, int]], spectrum: float = 0, source_error: float = 1
+) -> None:
     """Print how many times faster than RidgeCV each contender is."""
     contenders: dict[str, tuple[Callable[..., None], float]] = {
         "RidgeCV": (ridge_cv, SECONDS),
@@ -103,7 +107,12 @@ def compare(shapes: Sequence[tuple[int, int]]) -> None:
     with threadpool_limits(1):
         for m, d in shapes:
             data = Linear(
-                points=POINTS, dimension=d, spectrum=0, noise=0.5, source_error=1, seed=0
+                points=POINTS,
+                dimension=d,
+                spectrum=spectrum,
+                noise=0.5,
+                source_error=source_error,
+                seed=0,
             ).build()
             population = Population(data.x, data.y, data.source)
             base, *others = seconds_each(

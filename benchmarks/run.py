@@ -13,6 +13,7 @@ import workflow
 PARTS = {
     "engine": lambda: engine.compare(engine.SHAPES),
     "nearby": lambda: engine.compare(engine.NEARBY_SHAPES),
+    "binding": lambda: engine.compare(engine.BINDING_SHAPES, spectrum=1, source_error=0),
     "fit": fit.compare,
     "intervals": intervals.compare,
     "workflow": workflow.compare,

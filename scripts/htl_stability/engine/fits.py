@@ -17,6 +17,8 @@ from htl_stability.populations.population import Population
 
 LEAST_LAMBDA = 1e-14
 """A lone or repeated row costs a relative error of up to 1e-16/λ, which below this is all of it."""
+GRAM_POINTS = 5000
+"""Up to this size a population's Gram matrix, of 200 MB, is worth keeping."""
 
 
 class Fits:
@@ -61,17 +63,22 @@ class Fits:
         return self.population.x.take(self.samples.fresh, axis=0)
 
     def _worth_looking_up(self) -> bool:
-        """Whether the samples are wide and large, and the population's Gram matrix fits 200 MB."""
+        """Whether the samples are wide and large, and the population's Gram matrix is kept."""
         _, rows, features = self.x.shape
-        return rows <= features and rows**2 * features >= 2**22 and len(self.population) <= 5000
+        large = rows <= features and rows**2 * features >= 2**22
+        return large and len(self.population) <= GRAM_POINTS
 
-    def second_moments(self) -> np.ndarray | None:
-        """E (x·w)², (b, l), where samples are so wide that w's few rows give it most cheaply."""
+    def duals(self) -> np.ndarray | None:
+        """The a (b, l, k) in w = Σ a_k x_k, where samples are so wide that they are the cheaper."""
         _, rows, features = self.x.shape
         if self.svd or self.samples.counts is not None or features < max(128, 8 * rows):
             return None
+        return self.coordinates @ self.ridge.rows
+
+    def second_moments(self, duals: np.ndarray) -> np.ndarray:
+        """E (x·w)², (b, l)."""
         mapped_rows = self.population.risk.mapped_rows.take(self.samples.rows, axis=0)
-        return np.vecdot(self.coordinates @ self.ridge.rows @ mapped_rows, self.coef)
+        return np.vecdot(duals @ mapped_rows, self.coef)
 
     def pairs_first(self, values: np.ndarray) -> np.ndarray:
         """From values (b, any, k) at the rows to an array that starts with each pair's."""

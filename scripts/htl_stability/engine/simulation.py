@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
 from htl_stability.arguments import grid, positive, whole
-from htl_stability.engine.fits import Fits
+from htl_stability.engine.fits import GRAM_POINTS, Fits
+from htl_stability.engine.loops.dual import wide_risks
 from htl_stability.engine.samples import Drawn, Enumerated
 from htl_stability.errors import InputError
 from htl_stability.populations.population import Population
@@ -64,11 +65,18 @@ class Stability:
             values[2:, ..., column] = fits.stability(clip)
         names = ("train_risk", "loo_risk", "shift", "gamma")
         record = dict(zip(names, values, strict=True), coef=fits.coef)
-        known = fits.second_moments()
-        return record if known is None else record | {"second_moments": known}
+        if (duals := fits.duals()) is None:
+            return record
+        record["second_moments"] = fits.second_moments(duals)
+        if self.clips.min() < math.inf and len(self.population) <= GRAM_POINTS:
+            record |= {"rows": fits.samples.rows, "duals": duals}
+        return record
 
     def finish(self, seen: Record) -> Record:
         coef, known = seen.pop("coef"), seen.pop("second_moments", None)
+        if known is not None and "duals" in seen:
+            combined = seen.pop("rows"), seen.pop("duals")
+            return {"risk": wide_risks(self.population, coef, self.clips, known, *combined)} | seen
         return {"risk": self.population.risk(coef, self.clips, known)} | seen
 
 

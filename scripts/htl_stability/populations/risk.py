@@ -22,13 +22,35 @@ Loss = Callable[[np.ndarray, slice], np.ndarray]
 
 
 def _tiles(models: np.ndarray) -> np.ndarray:
-    tiles = np.zeros((-(-len(models) // TILE), TILE, models.shape[1]))
+    tiles = np.zeros((-(-len(models) // TILE), TILE, models.shape[1]), models.dtype)
     tiles.reshape(-1, models.shape[1])[: len(models)] = models
     return tiles
 
 
 def _norms(vectors: np.ndarray) -> np.ndarray:
     return np.sqrt(np.vecdot(vectors, vectors))
+
+
+def _predictions(models: np.ndarray, x: np.ndarray) -> Iterator[tuple[slice, slice, np.ndarray]]:
+    if len(models) == 0:
+        return
+    tiles = _tiles(models)
+    stride = max(1, SLAB // len(x))
+    for first in range(0, len(x), SLAB):
+        where = slice(first, first + SLAB)
+        slab = x[where].T
+        for tile in range(0, len(tiles), stride):
+            which = slice(tile * TILE, min((tile + stride) * TILE, len(models)))
+            predictions = (tiles[tile : tile + stride] @ slab).reshape(-1, slab.shape[1])
+            yield which, where, predictions[: which.stop - which.start]
+
+
+def _peaks(models: np.ndarray, x: np.ndarray) -> np.ndarray:
+    peak = np.zeros(len(models))
+    for which, _, predictions in _predictions(models, x):
+        highest = np.maximum(predictions.max(axis=1), -predictions.min(axis=1))
+        np.maximum(peak[which], highest, out=peak[which])
+    return peak
 
 
 class TrueRisk:
@@ -44,7 +66,7 @@ class TrueRisk:
         models = coef.reshape(-1, coef.shape[-1])
         risks = np.repeat(self._unclipped(models, second_moments)[:, None], len(clips), axis=1)
         if clips.min() < np.inf:
-            reach = self._reach(coef, clips.min()).ravel()
+            reach = self.reach(coef, clips.min()).ravel()
             for column, clip in enumerate(clips):
                 clipped = np.flatnonzero(reach > clip)
                 risks[clipped, column] = self.mean(models[clipped], self._square_loss(clip))
@@ -53,7 +75,7 @@ class TrueRisk:
     def mean(self, models: np.ndarray, loss: Loss) -> np.ndarray:
         """The mean of any loss for the models (n, d), summed point by point."""
         total = np.zeros(len(models))
-        for which, where, predictions in self._predictions(models):
+        for which, where, predictions in _predictions(models, self.x):
             total[which] += np.vecdot(loss(predictions, where), self.weights[where])
         return total
 
@@ -96,24 +118,33 @@ class TrueRisk:
         risks[doubtful] = self.mean(models[doubtful], self._square_loss(np.inf))
         return risks
 
-    def _reach(self, coef: np.ndarray, clip: float) -> np.ndarray:
+    def reach(self, coef: np.ndarray, clip: float, *, rough: bool = False) -> np.ndarray:
         """An upper bound on max |x·w| for each model, made tight only where ‖w‖ exceeds the clip.
 
         A sample's models are nearly parallel, so one pass over the points with the longest, v,
-        bounds them all: |x·w| ≤ |c|·max |x·v| + ‖w − cv‖ for any c.
+        bounds them all: |x·w| ≤ |c|·max |x·v| + ‖w − cv‖ for any c. A `rough` pass takes half
+        the time in single precision, and allows for its rounding.
         """
         reach = _norms(coef)
         long = np.flatnonzero(reach.max(axis=1) > clip)
         longest = coef[long, reach[long].argmax(axis=1)]
-        peak = np.zeros(len(long))
-        for which, _, predictions in self._predictions(longest):
-            highest = np.maximum(predictions.max(axis=1), -predictions.min(axis=1))
-            np.maximum(peak[which], highest, out=peak[which])
+        peak = self._rough_peaks(longest) if rough else _peaks(longest, self.x)
         models, longest = coef[long], longest[:, None]
         scale = np.vecdot(models, longest) / np.vecdot(longest, longest)
         models -= scale[..., None] * longest
         reach[long] = np.minimum(reach[long], np.abs(scale) * peak[:, None] + _norms(models))
         return reach
+
+    @cached_property
+    def _single(self) -> np.ndarray:
+        return self.x.astype(np.float32)
+
+    def _rough_peaks(self, models: np.ndarray) -> np.ndarray:
+        if len(models) == 0:
+            return np.zeros(0)
+        norms, error = _norms(models), (models.shape[1] + 2) * float(np.finfo(np.float32).eps)
+        directions = (models / norms[:, None]).astype(np.float32)
+        return (_peaks(directions, self._single) + error) * norms
 
     def _square_loss(self, clip: float) -> Loss:
         def loss(predictions: np.ndarray, where: slice) -> np.ndarray:
@@ -123,16 +154,3 @@ class TrueRisk:
             return np.square(predictions, out=predictions)
 
         return loss
-
-    def _predictions(self, models: np.ndarray) -> Iterator[tuple[slice, slice, np.ndarray]]:
-        if len(models) == 0:
-            return
-        tiles = _tiles(models)
-        stride = max(1, SLAB // len(self.x))
-        for first in range(0, len(self.x), SLAB):
-            where = slice(first, first + SLAB)
-            slab = self.x[where].T
-            for tile in range(0, len(tiles), stride):
-                which = slice(tile * TILE, min((tile + stride) * TILE, len(models)))
-                predictions = (tiles[tile : tile + stride] @ slab).reshape(-1, slab.shape[1])
-                yield which, where, predictions[: which.stop - which.start]
