@@ -15,3 +15,12 @@ EXACT_POINTS, EXACT_SAMPLES, EXACT_FITS = 64, 200_000, 5_000_000
 FIT_KERNEL_ROWS = 5000
 """Of a sample that `fit` takes with a kernel."""
 CONFIG_DEPTH, CONFIG_VALUES = 20, 200_000
+KERNEL_POINTS = FEATURES
+"""Of a population with a kernel, in whose feature space each point can add a dimension."""
+
+
+def too_large_for_kernel(points: int) -> str:
+    return (
+        f"kernel: rbf takes a population of at most {KERNEL_POINTS:,} points, and this one has "
+        f"{points:,}. Use fewer, or the linear kernel"
+    )

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self, Union, g
 from pydantic import BeforeValidator, Field, create_model, model_validator
 
 from htl_stability.config.tables import SourceModel, TableOptions
-from htl_stability.config.values import Dimension, Grid, Real, Section, Whole, folded
+from htl_stability.config.values import Dimension, Grid, Keyword, Real, Section, Whole, folded
 from htl_stability.populations.synthetic import synthetic
 
 SYNTHETIC = ("linear", "sphere", "rare_errors", "rare_leverage", "lever")
@@ -37,6 +37,14 @@ class Kind(Section):
     tied_to_lambda: ClassVar[bool] = False
     kind: str
     use_source: bool = True
+    kernel: Keyword[Literal["linear", "rbf"]] = "linear"
+    bandwidth: Annotated[Real, Field(ge=1e-3, le=1e3)] | None = None
+
+    @model_validator(mode="after")
+    def _bandwidth_of_a_kernel(self) -> Self:
+        if self.bandwidth and self.kernel == "linear":
+            raise ValueError("the linear kernel has no bandwidth: add kernel: rbf")
+        return self
 
     @property
     def has_source(self) -> bool:

@@ -5,10 +5,12 @@ import math
 from pathlib import Path
 from typing import NamedTuple
 
+from htl_stability import limits
 from htl_stability.cache.job import Job
 from htl_stability.cache.storage import read_json
 from htl_stability.config.model import Experiment
 from htl_stability.config.populations import Variant
+from htl_stability.config.reading import refuse
 from htl_stability.plan.params import populate
 from htl_stability.plan.planner import Planner
 from htl_stability.plan.preflight import preflight
@@ -39,7 +41,12 @@ def plan_populations(planner: Planner, name: str, experiment: Experiment) -> lis
         params = populate.Params(kind.kind, kind.module, options, content)
         label = f"population of {name}"
         job = planner.job(params, name, label, modules=[kind.module], files=files)
-        shape = kind.shape(options) or _read_shape(job)
+        shape = kind.shape(options)
+        if shape and kind.kernel == "rbf":
+            if shape[0] > limits.KERNEL_POINTS:
+                refuse([f"experiments.{name}.population: {limits.too_large_for_kernel(shape[0])}"])
+            shape = shape[0], shape[0]  # at most: the kernel matrix may have a lower rank
+        shape = shape or _read_shape(job)
         numbers = math.prod(shape)
         job.megabytes, job.seconds = 600 + 8e-5 * numbers, 2 + 1e-6 * numbers
         planned.append(Planned(variant, job, shape))
