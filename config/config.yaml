@@ -87,7 +87,7 @@ experiments:
 
 search:
   m: [2, 3, 6]
-  evaluations: 4000
+  evaluations: 8000
 
 figures:
   01_against_m: {kind: against_m, experiments: [sample_size], lambda: 0.1}

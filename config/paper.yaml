@@ -91,7 +91,7 @@ experiments:
 search:
   m: [2, 3, 4, 6, 8, 12]
   points: 4
-  evaluations: 100000
+  evaluations: 50000
 
 style:
   dpi: 300

@@ -12,10 +12,9 @@ import numpy as np
 
 from htl_stability.errors import InputError
 from htl_stability.theory.names import THEORIES
-from htl_stability.theory.setting import Array, Bound, Setting
-from htl_stability.trial.checks import Claim, Order, on_average
+from htl_stability.theory.setting import Array, Bound, Setting, population_columns
+from htl_stability.trial.checks import MEANS, Claim, Order, on_average
 
-QUANTITIES = ("gamma", "moment", "shift", "loo_risk")
 RESERVED = (*THEORIES, "se", "measured", "ceiling")
 
 
@@ -44,8 +43,8 @@ class Conjecture:
 
 def conjecture(quantity: str, *, rate: bool = False) -> Callable[[Bound], Conjecture]:
     """Declare a function of a `Setting` to be a bound. It returns NaN where it does not apply."""
-    if quantity not in QUANTITIES:
-        raise InputError(f"a conjecture bounds one of {', '.join(QUANTITIES)}, not {quantity!r}")
+    if quantity not in MEANS:
+        raise InputError(f"a conjecture bounds one of {', '.join(MEANS)}, not {quantity!r}")
 
     def declare(function: Bound) -> Conjecture:
         name = function.__name__
@@ -61,10 +60,14 @@ def load_conjectures(path: str | None) -> list[Conjecture]:
     if path is None:
         return []
     names: dict[str, object] = {"__name__": "conjectures"}
-    trial = Setting(m=[2, 50], lam=[0.1, 1], clip=[1, np.inf], source_risk=0.5, residual_bound=1)
     # It may import the modules beside it. Python would judge their bytecode by the second.
     sys.path.append(str(Path(path).resolve().parent))
     sys.dont_write_bytecode = True
+    lam = np.array([0.1, 1])
+    known = population_columns(np.array([0.1, 0.5]), 0.3, lam)
+    trial = Setting(
+        m=[2, 50], lam=lam, clip=[1, np.inf], source_risk=0.5, residual_bound=1, **known
+    )
     try:
         exec(compile(Path(path).read_bytes(), path, "exec"), names)
         found = [value for value in names.values() if isinstance(value, Conjecture)]

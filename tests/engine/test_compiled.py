@@ -9,7 +9,7 @@ import sys
 import numba
 import pytest
 from htl_stability.cache.fingerprint import PACKAGE, import_closure
-from htl_stability.engine.loops import compiler, gather, householder, losses, tridiagonal
+from htl_stability.engine.loops import compiler, dual, gather, householder, losses, tridiagonal
 from project import ENVS
 
 SUMS = """
@@ -64,7 +64,7 @@ def test_machine_code_is_reused_until_an_edit_in_either_file_outdates_it(package
 
 
 def test_a_compiled_loop_calls_no_formula_whose_edit_would_go_unnoticed():
-    modules = gather, householder, losses, tridiagonal
+    modules = dual, gather, householder, losses, tridiagonal
     compiling = {path.stem for path in PACKAGE.rglob("*.py") if "@compiled" in path.read_text()}
     assert compiling == {module.__name__.rpartition(".")[2] for module in modules}
     for module in modules:
@@ -99,5 +99,5 @@ def test_only_the_stages_that_train_load_the_compiler_and_fit_does_not():
         return compiler.__name__ in import_closure([f"htl_stability.{module}"])
 
     stages = {stage for stage in ENVS if compiles(f"stages.{stage}")}
-    assert stages == {"simulate", "compare", "construct", "search"}
+    assert stages == {"simulate", "refine", "calibrate", "compare", "sphere"}
     assert not compiles("learning.model")

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from enumerated import exact_cells
 from htl_stability import Population, simulate
 from htl_stability.engine.audit import Audit
 from htl_stability.engine.fits import Fits
@@ -11,7 +12,6 @@ from htl_stability.engine.samples import Drawn
 from htl_stability.engine.selection import Selection
 from htl_stability.engine.simulation import Stability, observed
 from htl_stability.errors import InputError
-from htl_stability.trial.exact import exact_cells
 from numpy.testing import assert_allclose, assert_array_equal
 from refits import precise_ridge, ridge, spelled_out, table, trial
 from scipy import stats
@@ -113,7 +113,7 @@ def test_the_screen_misses_no_model_that_is_clipped_somewhere():
     lengths = np.linspace(0.1, 1, 10)[:, None]
     coef = lengths * rng.standard_normal((30, 1, 6)) + 0.1 * rng.standard_normal((30, 10, 6))
     predictions, clips = coef @ population.x.T, np.array([2.0, 0.8, np.inf])
-    peak, reach = np.abs(predictions).max(axis=-1), population.risk._reach(coef, 0.8)
+    peak, reach = np.abs(predictions).max(axis=-1), population.risk.reach(coef, 0.8)
     assert (reach >= peak * (1 - 1e-12)).all()
     assert ((np.linalg.norm(coef, axis=-1) > 0.8) & (reach < 0.8)).any()
     assert (peak > 2).any()

@@ -2,12 +2,13 @@
 
 import numpy as np
 import pytest
+from enumerated import exact_cells
 from htl_stability import Population, bounds
 from htl_stability.theory.setting import Setting
-from htl_stability.trial.checks import mean_comparison, steady_rise
+from htl_stability.trial.betting import STAKES, lower_limit
+from htl_stability.trial.checks import on_average
 from htl_stability.trial.claims import CLAIMS
-from htl_stability.trial.exact import exact_cells
-from htl_stability.trial.paths import attained_beta, path_cells
+from htl_stability.trial.paths import attained_beta
 from numpy.testing import assert_allclose
 from refits import losses, ridge, table
 from scipy import stats
@@ -18,9 +19,9 @@ FALSE_ON_A_SAMPLE = {"claimed.pointwise", "erratum.lemma2_strict"}
 def chance_of_refuting(p, count, bound, level):
     """Exactly, for E X ≤ bound where X is 1 with probability p and otherwise 0."""
     hits = np.arange(count + 1)
-    mean, limit = hits / count, np.full(count + 1, bound)
+    mean = hits / count
     se = np.sqrt(mean * (1 - mean) / (count - 1))
-    refuted = mean_comparison(mean, se, limit, count, hits < 0, limit).beyond(level)
+    refuted = lower_limit(mean, se, count, level) > bound
     return stats.binom(count, p).pmf(hits) @ refuted
 
 
@@ -38,9 +39,35 @@ def test_a_false_bound_is_refuted(p, bound, count):
     assert chance_of_refuting(p, count, bound, 1e-6) > 0.99
 
 
+@pytest.mark.parametrize("count", [2, 5, 64])
+def test_the_limit_holds_on_values_that_are_neither_0_nor_1(count):
+    rng = np.random.default_rng(0)
+    for draws, truth in (
+        (rng.exponential(size=(4000, count)), 1),
+        (rng.lognormal(0, 2, (4000, count)), np.exp(2)),
+        (rng.uniform(0.99, 1.01, (4000, count)), 1),
+    ):
+        limit = lower_limit(draws.mean(axis=1), stats.sem(draws, axis=1), count, 0.05)
+        assert np.mean(limit > truth) <= 0.05
+
+
+def test_the_limit_is_never_above_that_of_a_bet_on_the_values_themselves():
+    values = np.random.default_rng(1).gamma(0.3, size=(50, 400))
+    limit = lower_limit(values.mean(axis=1), stats.sem(values, axis=1), 400, 1e-3)
+    wealth = np.log1p(STAKES[:, None, None] * (values / limit[:, None] - 1)).sum(axis=2)
+    assert (wealth.max(axis=0) >= np.log(len(STAKES) / 1e-3)).all()
+
+
+def test_a_single_rare_event_refutes_a_bound_far_below_it():
+    count = 10**8
+    assert lower_limit(np.array([1 / count]), np.array([1 / count]), count, 1e-6) > 1e-17
+
+
 def test_an_exact_mean_refutes_as_soon_as_it_passes_rounding():
     measured, bound = np.array([1 + 1e-12, 1 + 1e-6, 0, 1e-30, 5]), np.array([1, 1, 0, 0, np.nan])
-    found = mean_comparison(measured, 0 * measured, bound, 3, measured >= 0, bound)
+    cells = {"gamma": measured, "gamma_se": 0 * measured, "replicates": 3, "exact": measured >= 0}
+    s = Setting(m=[2] * 5, lam=1, source_risk=1, residual_bound=1)
+    found = on_average("gamma", lambda _: bound)(cells, s)
     assert found.beyond(1e-6).tolist() == [False, True, False, True, False]
     assert_allclose(found.ratio, [1, 1 + 1e-6, 0, np.inf, np.nan])
 
@@ -96,55 +123,10 @@ def test_the_allowance_for_rounding_does_not_hide_a_real_excess():
     cells = exact_cells(Population(*table(3, 2)), 4, np.array([1e3]), np.array([np.inf]))
     s = Setting.of(cells)
     excess = 1.001 * bounds.defect_change(s), 1.001 * bounds.beta(s)
-    cells |= {"swap_defect": excess[0], "swap_loss": excess[1], "defect": excess[1]}
+    cells |= {"swap_defect": excess[0], "swap_loss": excess[1], "defect_plain": excess[1]}
     refuted = {c.id for c in CLAIMS for check in c.checks if check(cells, s).beyond(0.01).any()}
     expected = {"lecture.theorem7", "lecture.property8", "lecture.theorem10", "sharp.beta"}
     assert refuted - FALSE_ON_A_SAMPLE == expected
-
-
-@pytest.mark.parametrize(
-    ("ratios", "rise"),
-    [
-        ([1, 3, 9, 27], 27),
-        ([1, 30, 20, 900], 1),
-        ([1, 20, 30, 31], 1),
-        ([1, 100], 1),
-        ([0, 1, 100], 1),
-        ([1, np.nan, 100], 1),
-    ],
-)
-def test_a_rise_counts_only_if_it_neither_falls_nor_levels_off(ratios, rise):
-    assert steady_rise(np.array(ratios, dtype=float)) == rise
-
-
-@pytest.fixture(scope="module")
-def cells():
-    return path_cells()
-
-
-def steepest(cells, quantity, rate):
-    ratios = cells[quantity] / rate(Setting.of(cells))
-    along = [ratios[(cells["path"] == path) & ~np.isnan(ratios)] for path in set(cells["path"])]
-    assert max(map(len, along)) >= 5
-    return max(map(steady_rise, along))
-
-
-def test_the_paths_refute_theorem_1_at_large_lambda_and_no_other_order(cells):
-    refuted = {c.id for c in CLAIMS for o in c.orders if steepest(cells, o.quantity, o.rate) >= 10}
-    assert refuted == {"erratum.theorem1_large_lambda"}
-
-
-@pytest.mark.parametrize(
-    "rate",
-    [
-        lambda s: s.source_risk / (s.m**2 * s.lam**3),
-        lambda s: s.source_risk**2 / (s.m * s.lam**3),
-        lambda s: s.source_risk / s.m,
-    ],
-    ids=["in m", "in the source risk", "in lambda"],
-)
-def test_the_paths_refute_a_rate_that_is_too_good(cells, rate):
-    assert steepest(cells, "moment", lambda s: np.where(s.usual_range, rate(s), np.nan)) >= 10
 
 
 def test_the_attained_beta_equals_a_refit():

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 import pytest
+from enumerated import exact_cells
 from htl_stability import Population
-from htl_stability.trial.exact import exact_cells
 from numpy.testing import assert_allclose, assert_array_equal
 from refits import ordered_samples
 

@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 from htl_stability import bounds
+from htl_stability.estimates.cells import cell_keys, flattened
+from htl_stability.populations.summary import Summary
 from htl_stability.theory.setting import Setting
-from htl_stability.trial.checks import Claim, on_average
+from htl_stability.trial.checks import Claim, between_exact_means, on_average
 from htl_stability.trial.claims import CLAIMS
 from htl_stability.trial.search import search
 from refits import ordered_samples
@@ -57,6 +59,27 @@ def test_a_witness_gives_its_ratio_again_by_brute_force(best, quantity, regime):
 def test_a_halved_bound_is_refuted(quantity):
     witness = attack(quantity, lambda s: SHARP[quantity](s) / 2)
     assert witness.refutes and 1 < witness.ratio <= 2 + 1e-9
+
+
+@pytest.mark.parametrize("m", [2, 3, 6])
+def test_the_sample_s_own_bound_is_refuted_when_halved_and_not_otherwise(m):
+    half = between_exact_means("moment_averaged", "moment_empirical", 0.5)
+    claims = [Claim("half", "", "", (half,)), *(c for c in CLAIMS if c.id == "empirical.moment")]
+    best = search(claims, m=m, points=3, evaluations=400, seed=0)[0]
+    assert best["half", "any"].refutes and not best["empirical.moment", "any"].refutes
+    assert best["empirical.moment", "any"].ratio <= 1 + 1e-9
+
+
+def test_a_conjecture_can_use_the_population():
+    def variance(s):
+        return (s.fourth_moment - s.source_risk**2) / s.m + s.effective_dimension / s.m**5
+
+    w = attack("moment", variance)
+    p = w.population
+    s = Setting.of(flattened(cell_keys(Summary.of(p), w.m, np.array([w.lam]), np.array([w.clip]))))
+    probabilities, found = ordered_samples(p.x, p.residuals, p.weights, w.m, w.lam, [w.clip])
+    assert w.refutes
+    assert w.ratio == pytest.approx((probabilities @ found["moment"] / variance(s))[0])
 
 
 def test_a_bound_on_gamma_that_has_lost_its_lambda_is_refuted():

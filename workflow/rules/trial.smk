@@ -18,6 +18,23 @@ rule construct:
         LAUNCH
 
 
+rule sphere:
+    """Sample the path on the sphere that a conjectured rate is tried along."""
+    output:
+        f"{CACHE}/sphere/{{name}}-{{digest}}.zip",
+    log:
+        f"{CACHE}/sphere/{{name}}-{{digest}}.log",
+    localrule: True
+    conda:
+        f"{ENVS}/numerics.yaml"
+    resources:
+        **job.resources,
+    params:
+        command=job.command,
+    shell:
+        LAUNCH
+
+
 rule search:
     """Search tiny populations for counterexamples, at one m."""
     output:
@@ -43,6 +60,7 @@ rule judge:
     input:
         experiments=job.needs("evaluate"),
         constructed=job.needs("construct"),
+        sphere=job.needs("sphere"),
         searches=job.needs("search"),
     output:
         f"{CACHE}/judge/{{name}}-{{digest}}.zip",

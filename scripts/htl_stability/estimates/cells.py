@@ -24,7 +24,7 @@ def cell_keys(
     summary: Summary, m: int, lambdas: np.ndarray, clips: np.ndarray
 ) -> dict[str, object]:
     """The columns that make a `Setting`, ready to broadcast to (lambdas, clips)."""
-    return {"m": m, "lambda": lambdas[:, None], "clip": clips, **vars(summary)}
+    return {"m": m, "lambda": lambdas[:, None], "clip": clips, **summary.columns(lambdas[:, None])}
 
 
 def flattened(columns: Mapping[str, object]) -> Record:

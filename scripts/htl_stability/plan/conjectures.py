@@ -10,9 +10,13 @@ def conjecture_files(planner: Planner, config: Config) -> dict[str, str]:
     if not config.conjectures:
         return {}
     files = planner.file(config.conjectures, "conjectures")
-    for path in preflight("conjectures", config.conjectures):
+    for path in preflight("conjectures", config.conjectures)[1]:
         files |= planner.file(path, "conjectures")
     return files
+
+
+def conjectures_a_rate(config: Config) -> bool:
+    return bool(config.conjectures and preflight("conjectures", config.conjectures)[0])
 
 
 def witness_files(config: Config) -> set[str]:

@@ -1,4 +1,4 @@
-"""Try every claim on the study's cells, the exact constructions and the search's witnesses."""
+"""Try every claim on the study's cells and sweeps, the built-in paths and the search's finds."""
 
 import json
 import math
@@ -12,10 +12,13 @@ from htl_stability.cache.evaluated import Evaluated
 from htl_stability.cache.storage import Members, read_json
 from htl_stability.conjectures import load_conjectures
 from htl_stability.plan.params.judge import Params
+from htl_stability.records import joined
 from htl_stability.report.formats import csv_bytes
 from htl_stability.trial import verdicts
 from htl_stability.trial.checks import Cells, Claim
 from htl_stability.trial.claims import CLAIMS
+from htl_stability.trial.orders import Walk, walks
+from htl_stability.trial.sweeps import sweep_cells
 
 COLUMNS = [
     *("id", "verdict", "statement", "conditions", "cases", "worst_ratio", "worst_ratio_se"),
@@ -25,11 +28,13 @@ COLUMNS = [
 SUFFIX = {"any": "", "usual": "_usual"}
 
 
-def _study_cells(p: Params) -> Cells:
-    experiments = (Evaluated(each.name, each.evaluated) for each in p.experiments)
+def _columns(table: pd.DataFrame) -> Cells:
+    return {str(name): column.to_numpy() for name, column in table.items()}
+
+
+def _study_cells(experiments: Sequence[Evaluated]) -> Cells:
     table = pd.concat([experiment.cells for experiment in experiments])
-    table["name"] = (table["experiment"] + " " + table["setting"]).str.strip()
-    return {name: table[name].to_numpy() for name in table}
+    return _columns(table.assign(name=(table["experiment"] + " " + table["setting"]).str.strip()))
 
 
 def _best_found(p: Params) -> dict[tuple[str, str], dict[str, Any]]:
@@ -72,27 +77,29 @@ replicates: exact
     yield f"files/witnesses/{name}.yaml", config.encode()
 
 
-def _paths_table(claims: Sequence[Claim], paths: Cells) -> pd.DataFrame:
-    columns = ("m", "lambda", "clip", "source_risk")
-    return pd.concat(
-        pd.DataFrame(
-            {"id": claim.id, "path": name, **{c: paths[c][steps] for c in columns}, "ratio": ratios}
-        )
-        for claim in claims
-        for name, steps, ratios in verdicts.along_paths(claim, paths)
-    )
+def _steps(claim: Claim, walk: Walk) -> pd.DataFrame:
+    """The rows of paths.csv."""
+    where = {key: walk.cells[key][walk.steps] for key in ("m", "lambda", "clip", "source_risk")}
+    ratios = {"ratio": walk.ratios, "ratio_se": walk.errors}
+    return pd.DataFrame({"id": claim.id, "path": walk.path} | where | ratios)
 
 
 def run(p: Params, threads: int) -> Members:
     claims = [*CLAIMS, *(each.claim() for each in load_conjectures(p.conjectures))]
-    cells, best = _study_cells(p), _best_found(p)
-    paths = read_arrays(p.constructed, "paths")
-    level = verdicts.FALSE_ALARM / (len(cells["m"]) * sum(len(claim.checks) for claim in claims))
-    rows = []
+    experiments = [Evaluated(each.name, each.evaluated) for each in p.experiments]
+    cells, best = _study_cells(experiments), _best_found(p)
+    level, tame = verdicts.study_level(len(cells["m"])), read_arrays(p.constructed, "tame")
+    paths = [read_arrays(bundle, "paths") for bundle in (p.constructed, p.sphere) if bundle]
+    sweeps = joined(sweep_cells(each.name, _columns(each.cells), level) for each in experiments)
+    rows, steps = [], []
     for claim in claims:
         checks = (*claim.checks, *claim.tails)
         evidence = [e for check in checks for e in verdicts.from_cells(check, cells, level)]
-        evidence += verdicts.from_paths(claim, paths)
+        for order in claim.orders:
+            built_in = [walk for table in paths for walk in walks(order, table, tame)]
+            swept = list(walks(order, sweeps, tame))
+            evidence += map(verdicts.from_walk, built_in + swept)
+            steps += [_steps(claim, walk) for walk in built_in + verdicts.hardest(swept)]
         extra = {}
         for regime, suffix in SUFFIX.items():
             if found := best.get((claim.id, regime)):
@@ -109,6 +116,6 @@ def run(p: Params, threads: int) -> Members:
         rows.append(verdicts.claim_row(claim, evidence) | extra)
     table = pd.DataFrame(rows).reindex(columns=COLUMNS)
     yield "files/tables/claims.csv", csv_bytes(table)
-    yield "files/tables/paths.csv", csv_bytes(_paths_table(claims, paths))
+    yield "files/tables/paths.csv", csv_bytes(pd.concat(steps))
     words = {key: [row.get(key, "") for row in rows] for key in ("evidence", "witness")}
     yield from array_members("claims", table.assign(**words))

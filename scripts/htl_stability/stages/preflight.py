@@ -16,11 +16,11 @@ def table(options: str) -> tuple[int, ...]:
     return load_population("htl_stability.data.user_table", json.loads(options))[0].x.shape
 
 
-def conjectures(path: str) -> list[str]:
-    """The files of the modules that it imports, but for those whose versions are watched."""
+def conjectures(path: str) -> tuple[bool, list[str]]:
+    """Whether any is a rate, and the files of the imported modules whose versions go unwatched."""
     from htl_stability.conjectures import load_conjectures
 
-    load_conjectures(path)
+    rates = any(each.rate for each in load_conjectures(path))
     watched = {*sys.stdlib_module_names, *pins("numerics"), *pins("tables"), "htl_stability"}
     files = {
         Path(file).resolve()
@@ -29,7 +29,7 @@ def conjectures(path: str) -> list[str]:
         if (file := getattr(module, "__file__", None))
     }
     here = Path.cwd().resolve()
-    return sorted(str(f.relative_to(here) if f.is_relative_to(here) else f) for f in files)
+    return rates, sorted(str(f.relative_to(here) if f.is_relative_to(here) else f) for f in files)
 
 
 def claims(path: str) -> list[str]:

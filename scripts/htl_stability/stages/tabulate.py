@@ -10,6 +10,7 @@ from htl_stability.estimates import slopes
 from htl_stability.estimates.means import MEASURED
 from htl_stability.plan.params.tabulate import Params
 from htl_stability.report.formats import csv_bytes
+from htl_stability.theory.setting import POPULATION
 
 
 def _stacked(experiments: Sequence[Evaluated], name: str) -> pd.DataFrame:
@@ -43,7 +44,7 @@ def run(p: Params, threads: int) -> Members:
     fitted = _stacked(experiments, "slopes")[["experiment", *slopes.COLUMNS]]
     used = [(each.name, *column) for each in experiments for column in each.about["columns"]]
     tables = {
-        "measurements": cells[[*keys, "replicates", *source, *measured]],
+        "measurements": cells[[*keys, "replicates", *source, *measured, *POPULATION[1:]]],
         "bounds": cells[[*keys, *source, "delta", *about["bounds"]]],
         "rates": cells[[*keys, *about["rates"]]],
         "transfer": transfer.reindex(columns=list(dict.fromkeys([*first, *transfer]))),

@@ -1,4 +1,4 @@
-"""Every statement of the erratum, the 2013 paper, the lecture and the sharpened proof."""
+"""Every statement of the erratum, the 2013 paper, the lecture and this project's proofs."""
 
 import numpy as np
 
@@ -13,9 +13,11 @@ from htl_stability.trial.checks import (
     Comparison,
     Order,
     above_noise,
-    mean_comparison,
+    between_exact_means,
+    mean_floor,
     on_average,
     on_every_sample,
+    plain,
     with_probability,
 )
 
@@ -30,24 +32,29 @@ def _loss_rounding(s: Setting) -> Array:
 
 
 def _moment_lemma(cells: Cells, s: Setting) -> Comparison:
-    """Both sides are measured, so their errors add."""
+    """Both sides are measured, so the bet is on their difference, and their errors add."""
     bound = bounds.moment_lemma(s, cells["loo_risk"], cells["gamma"])
-    unseen = (
-        ~cells["exact"] & (bound == 0) & (s.source_risk > 0)
-    )  # no sample met the source's errors
-    bound = np.where(s.wide_clip & ~unseen, bound, np.nan)
     se = cells["moment_se"] + bounds.moment_lemma(s, cells["loo_risk_se"], cells["gamma_se"])
-    depth = bounds.moment_lemma(s, bounds.largest_loss(s), bounds.largest_loss(s))
-    return mean_comparison(cells["moment"], se, bound, cells["replicates"], cells["exact"], depth)
+    unseen = ~cells["exact"] & (bound == 0) & (s.source_risk > 0)  # no sample met the errors
+
+    moment, moment_se, count = plain(cells, "moment")
+    (risk, risk_se, _), (gamma, gamma_se, _) = plain(cells, "loo_risk"), plain(cells, "gamma")
+    excess = mean_floor(
+        moment - bounds.moment_lemma(s, risk, gamma),
+        moment_se + bounds.moment_lemma(s, risk_se, gamma_se),
+        count,
+        cells["exact"],
+        least=-bounds.moment_lemma(s, bounds.largest_loss(s), bounds.largest_loss(s)),
+    )
+    limit = np.where(s.wide_clip & ~unseen, bound, np.nan)
+    return Comparison(cells["moment"], limit, se, count, lambda level: bound + excess(level))
 
 
 def _mean_defect(sign: int) -> Check:
     def check(cells: Cells, s: Setting) -> Comparison:
-        beta, count, exact = bounds.beta(s), cells["replicates"], cells["exact"]
-        depth = beta + bounds.largest_loss(s)
-        return mean_comparison(
-            sign * cells["defect"], cells["defect_se"], beta, count, exact, depth
-        )
+        mean, se, count = plain(cells, "defect")
+        floor = mean_floor(sign * mean, se, count, cells["exact"], least=-bounds.largest_loss(s))
+        return Comparison(sign * cells["defect"], bounds.beta(s), cells["defect_se"], count, floor)
 
     return above_noise(check, _loss_rounding)
 
@@ -75,7 +82,7 @@ CLAIMS = (
     Claim("erratum.lemma3", "|(a−y)² − (b−y)²| ≤ (a−b)² + 2|(b−y)(a−b)|", ALWAYS,
           (on_every_sample("lemma3_ratio", _one),)),
     Claim("erratum.norm", "E‖w‖² ≤ R′/λ and ‖w‖ ≤ A/√λ", ALWAYS,
-          (on_average("squared_norm", lambda s: s.source_risk / s.lam, count="audited"),
+          (on_average("squared_norm", lambda s: s.source_risk / s.lam),
            on_every_sample("norm", lambda s: s.residual_bound / np.sqrt(s.lam)))),
     Claim("erratum.shift", "E ε² ≤ s² = 2R′(1 + 1/λ)/α²", ALWAYS,
           (on_average("shift", bounds.erratum_shift),)),
@@ -132,5 +139,7 @@ CLAIMS = (
           (on_average("gamma", bounds.gamma_sharp),)),
     Claim("sharp.moment", "V ≤ (ML/m)(√(1 + ρ) + √ρ)²", WIDE,
           (on_average("moment", bounds.moment_sharp),)),
+    Claim("empirical.moment", "V̄ = E (R̄ − R^loo)² ≤ E V̂", ALWAYS,
+          (between_exact_means("moment_averaged", "moment_empirical"),)),
 )
 # fmt: on

@@ -1,77 +1,124 @@
-"""Exact constructions: the paths that O(·) statements are tried along, and the worst case for β.
+"""Exact constructions: the paths for O(·) statements, their tame cases, and the worst case for β.
 
 Every population here has f′ = 0 and A = 1, so a rate's hidden constant cannot move along a path.
 """
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from htl_stability.engine.audit import Audit
-from htl_stability.engine.fits import Fits
-from htl_stability.engine.samples import Samples
-from htl_stability.estimates.cells import cell_keys, flattened
-from htl_stability.populations.population import Population
-from htl_stability.populations.summary import Summary
+from htl_stability.estimates.cells import flattened
 from htl_stability.populations.synthetic.lever import Lever
-from htl_stability.populations.synthetic.rare_leverage import RareLeverage
 from htl_stability.records import Record, joined
-from htl_stability.trial.exact import exact_cells
+from htl_stability.trial.expectations import sample_values
+from htl_stability.trial.multisets import Multisets
+from htl_stability.trial.refits import Cases, Clipped, Fitted
 
 DELTA = 0.05
-CLIPS = np.array([1.0, np.inf])
-Step = tuple[Population, int, float]
+CLIPS = {"C = 1": 1.0, "C = ∞": np.inf}
 
 
-def _ordinary() -> Population:
-    return Population([1.0, 0.5], [0.25, -1.0])
+class Pair(NamedTuple):
+    """A population of two points on a line. The first is drawn with the given chance."""
+
+    x: Sequence[float]
+    residuals: Sequence[float]
+    chance: float
 
 
-def _leverage(lam: float) -> Population:
-    return Population(*RareLeverage(lam).build())
+ORDINARY = Pair([1.0, 0.5], [0.25, -1.0], 0.5)
+NOISE = Pair([1.0, 1.0], [1.0, -1.0], 0.5)
 
 
-def _rare_error(probability: float) -> Population:
-    return Population([1.0, 1.0], [0.0, 1.0], weights=[1 - probability, probability])
+def _leverage(lam: float) -> Pair:
+    """The kind `rare_leverage`."""
+    return Pair([1.0, np.sqrt(lam)], [1.0, 1.0], lam / 4)
 
 
-def paths() -> Iterator[tuple[str, list[Step]]]:
-    """Each path's description and its steps."""
-    sizes, decades = [4**n for n in range(1, 8)], 10.0 ** np.arange(5)
-    yield "m from 4 to 16384 at λ = 1/4", [(_ordinary(), m, 0.25) for m in sizes]
-    yield "λ from 1 to 1e-4 at m = 10⁴", [(_ordinary(), 10**4, 1 / d) for d in decades]
-    yield "λ from 1 to 1e4 at m = 10", [(_ordinary(), 10, d) for d in decades]
-    yield "R′ from 0.1 to 1e-5, rare errors", [(_rare_error(0.1 / d), 20, 0.1) for d in decades]
-    yield "λ from 1 to 1e-4, rare leverage", [(_leverage(1 / d), 10**4, 1 / d) for d in decades]
+def _rare_error(chance: float) -> Pair:
+    return Pair([1.0, 1.0], [1.0, 0.0], chance)
+
+
+class Path(NamedTuple):
+    name: str
+    steps: list[tuple[Pair, int, float]]
+    """The population, m and λ."""
+    short: bool = False
+    """Whether V is still settling at its end, as with rare leverage, where it takes √λ ≪ 1."""
+
+
+def paths() -> Iterator[Path]:
+    sizes, scales = [4**n for n in range(1, 10)], 10 ** (np.arange(9) / 2)
+    yield Path("m from 4 to 262144 at λ = 1/4", [(ORDINARY, m, 0.25) for m in sizes])
+    yield Path("λ from 1 to 1e-4 at m = 10⁴", [(ORDINARY, 10**4, 1 / d) for d in scales])
+    yield Path("λ from 1 to 1e4 at m = 10", [(ORDINARY, 10, d) for d in scales])
+    rare = [(_rare_error(0.1 / d), 20, 0.1) for d in scales]
+    yield Path("R′ from 0.1 to 1e-5, rare errors", rare)
+    steps = [(_leverage(1 / d), 10**4, 1 / d) for d in scales]
+    yield Path("λ from 1 to 1e-4, rare leverage", steps, short=True)
     for name, power in (("1/m", 1.0), ("1/√m", 0.5)):
         steps = [(_leverage(m**-power), m, m**-power) for m in sizes]
-        yield f"λ = {name}, m from 4 to 16384, rare leverage", steps
+        yield Path(f"λ = {name}, m from 4 to 262144, rare leverage", steps, short=power < 1)
+
+
+def labels(name: str, *, short: bool) -> Record:
+    """The columns that put a row for each of CLIPS on a path."""
+    names = np.array([f"{name}, {clip}" for clip in CLIPS])
+    return {"path": names, "short": np.full(len(CLIPS), short)}
+
+
+def _upper_quantile(values: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    """The values (n,) that are exceeded with probability at most DELTA."""
+    order = np.argsort(-values, axis=0)
+    above = np.take_along_axis(probabilities, order, 0).cumsum(axis=0)
+    rank = (above <= DELTA * (1 + 1e-9)).sum(axis=0, keepdims=True)
+    return np.take_along_axis(values, np.take_along_axis(order, rank, 0), 0)[0]
+
+
+def pair_cells(pair: Pair, m: int, lambdas: Sequence[float]) -> Record:
+    """A row for each of CLIPS and each λ, with every quantity that a rate can be about."""
+    each = np.ones(len(lambdas))
+    columns = [pair.x, [0, 0]], pair.residuals, [pair.chance, 1 - pair.chance]
+    x, residuals, weights = (np.multiply.outer(np.array(column), each) for column in columns)
+    cases = Cases(x, residuals, weights, np.array(lambdas), np.outer([*CLIPS.values()], each))
+    samples = Multisets.likely(m, pair.chance)
+    probabilities = samples.probabilities(weights)
+    by_clip = [
+        {name: (probabilities * v).sum(axis=0) for name, v in values.items()}
+        | {"loo_gap": _upper_quantile(np.sqrt(values["moment"]), probabilities)}
+        for _, values in sample_values(cases, samples)
+    ]
+    found = {name: np.stack([row[name] for row in by_clip]) for name in by_clip[0]}
+    return flattened({**cases.setting(m, 1), **found})
 
 
 def path_cells() -> Record:
-    """The exact cells along every path, in order, with C = 1 and with C = ∞."""
+    """The cells along every path, in order."""
     return joined(
-        exact_cells(population, m, np.array([lam]), CLIPS, DELTA)
-        | {"path": np.array([f"{name}, C = 1", f"{name}, C = ∞"])}
-        for name, steps in paths()
-        for population, m, lam in steps
+        pair_cells(pair, m, [lam]) | labels(path.name, short=path.short)
+        for path in paths()
+        for pair, m, lam in path.steps
     )
+
+
+def tame_cells() -> Record:
+    """Plain populations from m = 4 and λ = 1 onwards, which show the constant that a rate needs."""
+    pairs, sizes = (ORDINARY, NOISE, _rare_error(0.01)), 4 ** np.arange(1, 7)
+    lambdas = [0.25**n for n in range(7)]
+    return joined(pair_cells(pair, int(m), lambdas) for pair, m in itertools.product(pairs, sizes))
 
 
 def attained_beta(m: int, lam: float) -> Record:
-    """The audit of one swap that nearly attains β, with C = A.
+    """One swap that nearly attains β, with C = A: what it does to a loss and to the defect.
 
     m − 1 points are at √λ·e₁, the last moves from (−e₁ + e₂)/√2 to (−e₁ − e₂)/√2, and e₂ is tested.
     """
-    population, lambdas, clips = Population(*Lever(lam).build()), np.array([lam]), CLIPS[:1]
-    sample = Samples(
-        rows=np.array([[0, 1, 2, 3]]),
-        counts=np.array([[m - 1, 1, 0, 0]]),
-        left=np.array([[1, 1]]),
-        fresh=np.array([[2, 3]]),
-        pair_weights=np.full(2, 0.5),
-    )
-    audit = Audit(population, clips)
-    seen = audit.finish(audit.observe(Fits(population, sample, m, lambdas)))
-    columns = cell_keys(Summary.of(population), m, lambdas, clips)
-    return flattened(columns | {k: seen[k][0] for k in ("swap_loss", "swap_defect")})
+    data, one = Lever(lam).build(), np.ones(1)
+    weights = np.full((4, 1), 0.25)
+    cases = Cases(data.x.T[..., None], data.y[:, None], weights, lam * one, one[None])
+    samples = Multisets(np.array([[m - 1, 0, 1, 0], [m - 1, 1, 0, 0]]))
+    models = Clipped(Fitted(cases, samples, m * cases.lam), one)
+    changes = {"swap_loss": models.losses[:, 3], "swap_defect": models.defect}
+    return flattened({**cases.setting(m, 2), **{k: abs(v[0] - v[1]) for k, v in changes.items()}})

@@ -6,11 +6,23 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from htl_stability.theory.setting import Setting
-from htl_stability.trial.checks import Cells, Check, Claim, steady_rise
+from htl_stability.trial.checks import Cells, Check, Claim, over
+from htl_stability.trial.orders import TENFOLD, Walk
 
 FALSE_ALARM = 1e-3
-"""The most that the chance can be that sampling refutes any true bound on a mean in a study."""
-TENFOLD = 10
+"""The most that the chance can be that sampling refutes any true statement on a mean in a study."""
+SPHERE_SHARE = 0.1
+"""The part of it that goes to the sampled path on the sphere."""
+BETS = 8
+"""The limits found in a cell: for γ, V, the shift, R^loo, ‖w‖², ±D and the moment lemma.
+
+Every claim is held against the same limits, so adding a conjecture changes no other verdict.
+"""
+
+
+def study_level(cells: int) -> float:
+    """The chance that any one limit in a study of so many cells may be wrong."""
+    return FALSE_ALARM * (1 - SPHERE_SHARE) / (cells * BETS)
 
 
 class Evidence(NamedTuple):
@@ -38,26 +50,22 @@ def from_cells(check: Check, cells: Cells, level: float) -> Iterator[Evidence]:
         if len(tried):
             worst = tried[np.lexsort((ratio[tried], beyond[tried]))[-1]]
             where = place(*(cells[key][worst] for key in ("m", "lambda", "clip")))
-            se, cases = comparison.relative(comparison.se)[worst], comparison.cases[tried].sum()
+            se, cases = over(comparison.se, comparison.bound)[worst], comparison.cases[tried].sum()
             witness = f"{cells['name'][worst]}: {where}"
             yield Evidence(kind, ratio[worst], se, bool(beyond[worst]), int(cases), witness)
 
 
-def along_paths(claim: Claim, paths: Cells) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
-    """For each O(·) statement and path: the steps within its conditions, and measured/rate."""
-    for order in claim.orders:
-        with np.errstate(divide="ignore", invalid="ignore"):
-            ratio = paths[order.quantity] / order.rate(Setting.of(paths))
-        for name in dict.fromkeys(paths["path"]):
-            steps = np.flatnonzero((paths["path"] == name) & ~np.isnan(ratio))
-            if len(steps) >= 3:
-                yield str(name), steps, ratio[steps]
+def from_walk(walk: Walk) -> Evidence:
+    worst, witness = walk.ratios.argmax(), f"path: {walk.path}"
+    ratio, se, refutes = walk.ratios[worst], walk.errors[worst], walk.rise >= TENFOLD
+    return Evidence("path", ratio, se, refutes, len(walk.steps), witness, walk.rise)
 
 
-def from_paths(claim: Claim, paths: Cells) -> Iterator[Evidence]:
-    for name, steps, ratios in along_paths(claim, paths):
-        rise = steady_rise(ratios)
-        yield Evidence("path", ratios.max(), 0, rise >= TENFOLD, len(steps), f"path: {name}", rise)
+def hardest(walks: Sequence[Walk]) -> list[Walk]:
+    """Of a study's many sweeps, the few that can give a claim's witness, ratio and rise."""
+    by_ratio = sorted(walks, key=lambda walk: (walk.rise >= TENFOLD, walk.ratios.max()))
+    by_rise = sorted(by_ratio, key=lambda walk: walk.rise)
+    return list({walk.path: walk for walk in by_ratio[-1:] + by_rise[-1:]}.values())
 
 
 def claim_row(claim: Claim, evidence: Sequence[Evidence]) -> dict[str, Any]:

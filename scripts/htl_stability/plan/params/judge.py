@@ -11,6 +11,8 @@ class Params:
     env = "tables"
     experiments: list[Experiment]
     constructed: Bundle
+    sphere: Bundle | None
+    """Planned only for a conjectured rate."""
     searches: list[Bundle]
     conjectures: str | None
     results: str

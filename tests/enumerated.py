@@ -1,10 +1,10 @@
-"""Exact expectations on a tiny population, by enumerating its samples."""
+"""The cells that `replicates: exact` gives for a tiny population, without running the workflow."""
 
 import math
 
 import numpy as np
-
 from htl_stability.engine.audit import Audit
+from htl_stability.engine.empirical import Averaged, Empirical
 from htl_stability.engine.samples import Enumerated
 from htl_stability.engine.simulation import Stability, observed
 from htl_stability.estimates.cells import cell_keys, measure_cells
@@ -22,8 +22,12 @@ def exact_cells(
 ) -> Record:
     """A row for each (λ, C), with the columns that claims are tried on; tails too, given δ."""
     sampler = Enumerated(population, m)
-    observers = Stability(population, clips), Audit(population, clips, math.inf)
+    audit = Audit(population, clips, math.inf)
+    observers = Stability(population, clips), audit, Empirical(clips), Averaged(clips)
     record = observed(sampler, lambdas, observers, range(len(sampler.probabilities)))
     record["probability"] = sampler.probabilities
     keys = cell_keys(Summary.of(population), m, lambdas, clips)
-    return measure_cells(keys, [record], [] if delta is None else [delta]).cells
+    cells = measure_cells(keys, [record], [] if delta is None else [delta]).cells
+    for name in ("moment_empirical", "moment_averaged"):
+        cells[name] = np.tensordot(sampler.probabilities, record[name], 1).ravel()
+    return cells
