@@ -86,6 +86,7 @@ def test_a_rule_runs_in_the_environment_that_its_digest_covers():
     rules = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
     shown = re.findall(r"^rule ([a-z]+).*?\{ENVS\}/(\w+)\.yaml", rules, re.M | re.S)
     assert set(shown) == set(ENVS.items())
+    assert rules.count("benchmark:") == rules.count("job.fresh_command")
 
 
 @pytest.mark.parametrize("env", sorted(set(ENVS.values())))

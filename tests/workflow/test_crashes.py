@@ -59,6 +59,15 @@ def test_ctrl_c_keeps_the_finished_simulations(project, small):
     assert differing(project.published(), small.published()) == []
 
 
+def test_no_process_outlives_a_killed_run_for_long(project):
+    process = project.start()
+    read_until(process, "(Rule: measure)")
+    family = psutil.Process(process.pid).children(recursive=True)
+    assert any("--serve" in member.cmdline() for member in family if member.is_running())
+    process.kill()
+    process.communicate(timeout=90)  # which ends once all that share its output have
+
+
 def test_a_write_that_fails_half_way_leaves_no_partial_result(project, small):
     """The kernel's limit on a file's size cuts writes short, as a full disk does."""
     limit = 60_000
@@ -78,7 +87,8 @@ def paused(project):
     process = project.start()
     read_until(process, "Finished jobid")
     process.send_signal(signal.SIGSTOP)
-    wait_for(lambda: all(c.status() == "zombie" for c in psutil.Process(process.pid).children()))
+    children = psutil.Process(process.pid).children
+    wait_for(lambda: all(c.status() == "zombie" or "--serve" in c.cmdline() for c in children()))
     try:
         yield process
     finally:

@@ -66,7 +66,7 @@ def test_a_pack_runs_two_at_once_and_the_login_node_no_more_than_it_may(slurm, t
         time.sleep(1 + change)
 """
     project.edit(
-        "scripts/htl_stability/stages/launch.py", "    gc.enable()\n", f"    gc.enable(){noted}"
+        "scripts/htl_stability/stages/launch.py", "    gc.freeze()\n", f"    gc.freeze(){noted}"
     )
     options = [*PROFILE, "--group-components", "short=99", "--until", "simulate"]
     outcome = project.run(*options, "--set-threads", "populate=8", cores=None)

@@ -20,6 +20,6 @@ rule calibrate:
     resources:
         **job.resources,
     params:
-        command=job.command,
+        command=job.fresh_command,
     shell:
         LAUNCH

@@ -38,7 +38,7 @@ rule simulate:
     resources:
         **job.resources,
     params:
-        command=job.command,
+        command=job.fresh_command,
         label=job.label,
     message:
         "{params.label}"
@@ -65,7 +65,7 @@ rule refine:
     resources:
         **job.resources,
     params:
-        command=job.command,
+        command=job.fresh_command,
         label=job.label,
     message:
         "{params.label}"

@@ -81,6 +81,12 @@ def code_digest(*modules: str) -> str:
     return digest({module: _read(module)[0] for module in import_closure([LAUNCHER, *modules])})
 
 
+def forget_code() -> None:
+    """Have the next digest read the files again."""
+    _read.cache_clear()
+    code_digest.cache_clear()
+
+
 @cache
 def pins(env: str) -> dict[str, str]:
     """The `version=build` of each package in an environment file."""

@@ -1,10 +1,12 @@
 """A quiet terminal: one progress bar, or in a log a line now and then, and last the finding."""
 
 import atexit
+import contextlib
 import logging
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from snakemake.logging import logger
@@ -87,7 +89,9 @@ def follow(workflow: Any, plan: Plan) -> None:
                 handler.addFilter(progress.lets_through)
         logger.addHandler(progress)
 
-    @atexit.register
-    def conclude() -> None:
-        if progress.executing and (conclusion := plan.conclusion()):
-            print(conclusion, file=sys.stderr)
+    def conclude(folder: Path) -> None:
+        with contextlib.chdir(folder):  # under --directory, Snakemake has left it by now
+            if progress.executing and (conclusion := plan.conclusion()):
+                print(conclusion, file=sys.stderr)
+
+    atexit.register(conclude, Path.cwd())

@@ -9,15 +9,11 @@ from typing import Any
 from snakemake.io import ancient
 
 from htl_stability import limits
-from htl_stability.cache.fingerprint import PACKAGE
 from htl_stability.cache.job import Job
+from htl_stability.plan.launching import launcher
 
 SHORT_SECONDS = 30
 PACK = "short"
-
-
-def uses_conda(workflow: Any) -> bool:
-    return any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
 
 
 def limit_jobs(workflow: Any) -> None:
@@ -58,10 +54,11 @@ class Directives:
         return [ancient(str(bundle)) for bundle in bundles]
 
     def command(self, wildcards: Any) -> list[str]:
-        # Under conda, -I hides the host's PYTHONPATH and user site-packages.
-        python = ["python", "-I"] if uses_conda(self._workflow) else [sys.executable, "-P"]
-        launcher = PACKAGE / "stages" / "launch.py"
-        return [*python, str(launcher), str(self._find(wildcards).description)]
+        return [*launcher(self._workflow), str(self._find(wildcards).description)]
+
+    def fresh_command(self, wildcards: Any) -> list[str]:
+        """For a rule with a benchmark, which sees only the processes that the command starts."""
+        return [*launcher(self._workflow), "--fresh", str(self._find(wildcards).description)]
 
     def label(self, wildcards: Any) -> str:
         return self._find(wildcards).label

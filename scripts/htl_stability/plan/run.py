@@ -14,8 +14,9 @@ from htl_stability.cache.job import Job
 from htl_stability.cache.storage import atomic, read_json, read_members
 from htl_stability.config.reading import read_config
 from htl_stability.errors import InputError, nearest
-from htl_stability.plan.directives import Directives, limit_jobs, uses_conda
+from htl_stability.plan.directives import Directives, limit_jobs
 from htl_stability.plan.folder import RUN, Folder
+from htl_stability.plan.launching import start_server, uses_conda
 from htl_stability.plan.params import prune, publish
 from htl_stability.plan.report import formats
 from htl_stability.plan.study import FILES, plan_study
@@ -142,7 +143,7 @@ class MainPlan(Plan):
             sys.exit(str(error))
         except OSError as error:
             sys.exit(f"Cannot write to {self.results}/: {error}")
-        self._begun = True
+        self._begun, self._server = True, start_server(workflow)
         return True
 
     def seconds(self, wildcards: Any) -> float:

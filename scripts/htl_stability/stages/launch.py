@@ -1,6 +1,7 @@
-"""Run one job: `python launch.py JOB.json THREADS`.
+"""Run one job: `python launch.py [--fresh] JOB.json THREADS`.
 
-The package is loaded from this file's folder, so a conda environment can use it without the host's
+A job without --fresh goes to the run's `warm` server, if there is one, which `--serve` starts. The
+package is loaded from this file's folder, so a conda environment can use it without the host's
 site-packages on its path.
 """
 
@@ -9,7 +10,38 @@ import importlib
 import importlib.util
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
+
+
+def prepare(arguments: list[str]) -> Callable[[], None]:
+    """Import all that a job needs, and return the function that runs it."""
+    from htl_stability.cache import fingerprint
+    from htl_stability.cache.job import Job, restored
+    from htl_stability.cache.storage import write_bundle
+    from htl_stability.errors import InputError
+
+    *_, description, threads = arguments
+    job = Job.load(description)
+    for module in job.modules:
+        importlib.import_module(module)
+    stage = sys.modules[f"htl_stability.stages.{job.stage}"]
+    # Read once, as the code is imported: a server keeps these for as long as it keeps the code.
+    fingerprint.code_digest(*job.modules), [*map(fingerprint.installed, job.versions)]
+    gc.freeze()
+
+    def run() -> None:
+        gc.enable()
+        try:
+            job.verify()
+            members = stage.run(restored(stage.Params, job.params), int(threads))
+            if members is not None:
+                fingerprint.forget_code()  # it may have been edited since, and imported late
+                write_bundle(Path(job.output), members, before_naming=job.verify)
+        except (InputError, OSError) as error:
+            sys.exit(f"{job.label}: {error}")
+
+    return run
 
 
 def main() -> None:
@@ -27,24 +59,14 @@ def main() -> None:
     sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules[spec.name])
 
-    from htl_stability.cache.job import Job, restored
-    from htl_stability.cache.storage import write_bundle
-    from htl_stability.errors import InputError
+    from htl_stability.stages import warm
 
-    job = Job.load(sys.argv[1])
-    for module in job.modules:
-        importlib.import_module(module)
-    stage = sys.modules[f"htl_stability.stages.{job.stage}"]
-    gc.freeze()
-    gc.enable()
-    try:
-        job.verify()
-        members = stage.run(restored(stage.Params, job.params), int(sys.argv[2]))
-        if members is not None:
-            # A file of the user's may have been saved again while it was read.
-            write_bundle(Path(job.output), members, before_naming=job.verify)
-    except (InputError, OSError) as error:
-        sys.exit(f"{job.label}: {error}")
+    arguments, server = sys.argv[1:], os.environ.get("HTL_STABILITY_SERVER")
+    if arguments[0] == "--serve":
+        return warm.serve(int(arguments[1]), prepare)
+    if server and arguments[0] != "--fresh":
+        warm.hand_over(server, arguments)
+    return prepare(arguments)()
 
 
 if __name__ == "__main__":
