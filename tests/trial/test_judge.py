@@ -30,7 +30,7 @@ def test_bounds_and_rates_that_are_far_too_small_are_refuted(small, tmp_path):
         seventh="s.source_risk / s.m**7",
         vanishing_rate="s.source_risk * np.exp(-s.m)",
         zero_rate="0",
-        true_rate="np.where(s.usual_range, s.source_risk * s.effective_dimension**0.5 / s.m, np.nan)",
+        true_rate="np.where(s.usual_range, s.effective_dimension**0.5 / s.m, np.nan)",
         true="np.where(s.usual_range, 99 * np.sqrt(s.fourth_moment) * s.dimension, np.nan)",
     )
     cache = small.results / ".cache"
