@@ -42,6 +42,7 @@ rule all:
 
 
 include: "workflow/rules/simulate.smk"
+include: "workflow/rules/calibrate.smk"
 include: "workflow/rules/methods.smk"
 include: "workflow/rules/trial.smk"
 include: "workflow/rules/report.smk"

@@ -48,6 +48,21 @@ experiments:
     lambda: *crowded_lambda
     clip: [none]
     precision: 0.05
+  # Where an interval from one sample is at its weakest.
+  heavy_tails:
+    title: Heavy-tailed noise
+    population: {kind: heavy_tails}
+    m: [10, 30, 100]
+    lambda: [1e-4, 1e-3, 0.01, 0.1, 1]
+    clip: [none]
+    precision: 0.1
+  little_noise:
+    title: Little noise, 20 features
+    population: {kind: linear, dimension: 20, spectrum: 0, noise: 0.05, source_error: 1}
+    m: [10, 20, 40, 100]
+    lambda: [1e-5, 1e-4, 1e-3, 0.01, 0.1]
+    clip: [none]
+    precision: 0.1
   tiny:
     title: Five points, enumerated
     population: {kind: linear, points: 5, dimension: 2}
@@ -110,3 +125,9 @@ figures:
   10_coverage: {kind: coverage, experiments: [sample_size], m: 10000, lambda: 0.1}
   11_defect: {kind: defect, experiments: [sample_size], m: 10000, lambda: 0.1}
   12_uniform_stability: {kind: uniform_stability, experiments: [sample_size], lambda: 0.1}
+  13_tightness:
+    kind: tightness
+    experiments: [diabetes_ridge, diabetes_tree, digits_related, digits_unrelated]
+  14_intervals:
+    kind: intervals
+    experiments: [diabetes_ridge, digits_related, little_noise, heavy_tails]

@@ -51,6 +51,21 @@ experiments:
     lambda: *crowded_lambda
     clip: [none]
     precision: 0.025
+  # Where an interval from one sample is at its weakest.
+  heavy_tails:
+    title: Heavy-tailed noise
+    population: {kind: heavy_tails}
+    m: [10, 20, 50, 100, 200]
+    lambda: [1e-4, 1e-3, 0.01, 0.1, 1]
+    clip: [none]
+    precision: 0.03
+  little_noise:
+    title: Little noise, 20 features
+    population: {kind: linear, dimension: 20, spectrum: 0, noise: 0.05, source_error: 1}
+    m: [10, 15, 20, 25, 40, 100]
+    lambda: [1e-5, 1e-4, 1e-3, 0.01, 0.1]
+    clip: [none]
+    precision: 0.03
   tiny:
     title: Five points, enumerated
     population: {kind: linear, points: 5, dimension: 2}
@@ -118,3 +133,9 @@ figures:
   10_coverage: {kind: coverage, experiments: [sample_size], m: 50000, lambda: 0.1}
   11_defect: {kind: defect, experiments: [sample_size], m: 50000, lambda: 0.1}
   12_uniform_stability: {kind: uniform_stability, experiments: [sample_size], lambda: 0.1}
+  13_tightness:
+    kind: tightness
+    experiments: [diabetes_ridge, diabetes_tree, digits_related, digits_unrelated]
+  14_intervals:
+    kind: intervals
+    experiments: [diabetes_ridge, digits_related, little_noise, heavy_tails]

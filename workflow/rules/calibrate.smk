@@ -9,8 +9,6 @@ rule calibrate:
         f"{CACHE}/calibrate/{{name}}-{{digest}}.zip",
     log:
         f"{CACHE}/calibrate/{{name}}-{{digest}}.log",
-    benchmark:
-        f"{CACHE}/calibrate/{{name}}-{{digest}}.tsv"
     priority: job.longest_first
     group:
         job.pack

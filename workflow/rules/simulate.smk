@@ -98,6 +98,7 @@ rule evaluate:
     """Put the bounds, rates and fitted slopes beside an experiment's measurements."""
     input:
         measured=job.needs("measure"),
+        calibrated=job.needs("calibrate"),
         compared=job.needs("compare"),
     output:
         f"{CACHE}/evaluate/{{name}}-{{digest}}.zip",

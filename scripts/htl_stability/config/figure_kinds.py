@@ -30,4 +30,6 @@ FIGURES = {
     "coverage": Needs(1, 1, ("m", "lambda", "clip", "setting"), tails=True),
     "defect": Needs(1, 1, ("m", "lambda", "clip", "setting"), tails=True),
     "uniform_stability": Needs(1, 1, ("lambda", "clip", "setting"), constructed=True),
+    "tightness": Needs(1, 4, ("clip", "setting")),
+    "intervals": Needs(1, 4, ("clip", "setting")),
 }

@@ -10,7 +10,7 @@ from htl_stability.config.tables import SourceModel, TableOptions
 from htl_stability.config.values import Dimension, Grid, Keyword, Real, Section, Whole, folded
 from htl_stability.populations.synthetic import synthetic
 
-SYNTHETIC = ("linear", "sphere", "rare_errors", "rare_leverage", "lever")
+SYNTHETIC = ("linear", "heavy_tails", "sphere", "rare_errors", "rare_leverage", "lever")
 """The files of `populations.synthetic`."""
 
 DigitPair = tuple[Annotated[Whole, Field(ge=0, le=9)], Annotated[Whole, Field(ge=0, le=9)]]

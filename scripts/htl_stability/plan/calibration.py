@@ -36,10 +36,11 @@ def plan_calibration(
             each = _seconds(shape)
             steps = [n for n in STEPS if n == STEPS[0] or 2 * n * each <= SECONDS]
             calibrations.append(calibrate.Calibration(samples, [] if samples.exact else steps))
+            seconds += shape.table_seconds
             seconds += each * (shape.multisets if samples.exact else 2 * steps[-1])
-            held = 1e-4 * shape.lambdas * shape.clips * (shape.points + 4 * STEPS[-1])
-            exact = shape.exact_megabytes if samples.exact else 0
-            megabytes = max(megabytes, shape.megabytes + held + exact)
+            tables = shape.exact_megabytes if samples.exact else shape.table_megabytes
+            sums = 1e-4 * shape.lambdas * shape.clips * (min(m, 2 * shape.points) + 4000)
+            megabytes = max(megabytes, shape.megabytes + tables + sums)
     return planner.job(
         calibrate.Params(calibrations, config.delta),
         name,

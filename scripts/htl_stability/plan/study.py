@@ -7,6 +7,7 @@ from typing import NamedTuple
 from htl_stability.cache.job import Job
 from htl_stability.config.model import Config
 from htl_stability.config.reading import refuse
+from htl_stability.plan.calibration import plan_calibration
 from htl_stability.plan.conjectures import conjecture_files
 from htl_stability.plan.experiments import plan_measurements
 from htl_stability.plan.limits import study_problems
@@ -69,9 +70,10 @@ def _experiment(planner: Planner, config: Config, name: str) -> Experiment:
     """Plan an experiment up to the job that puts the bounds beside its measurements."""
     populations = plan_populations(planner, name, config.experiments[name])
     measured = plan_measurements(planner, config, name, populations)
+    calibrated = plan_calibration(planner, config, name, populations)
     compared = [job.output for job in plan_comparisons(planner, config, name, populations)]
     evaluated = planner.job(
-        evaluate.Params(measured.output, compared, config.conjectures),
+        evaluate.Params(measured.output, calibrated.output, compared, config.conjectures),
         name,
         f"bounds and slopes for {name}",
         files=conjecture_files(planner, config),

@@ -16,6 +16,7 @@ from htl_stability.theory.setting import Setting
 def run(p: Params, threads: int) -> Members:
     measured = p.measured
     cells, extra = read_arrays(measured, "cells"), read_arrays(measured, "extra")
+    cells |= read_arrays(p.calibrated, "cells")
     s, delta = Setting.of(cells), cells["delta"]
     bounded = {name: bound(s) for name, bound in bounds.BOUNDS.items()}
     for theory in THEORIES:

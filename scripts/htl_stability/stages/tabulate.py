@@ -36,7 +36,9 @@ def run(p: Params, threads: int) -> Members:
         "dimension",
     ]
     source = ["source_risk", "residual_bound"]
-    measured = [name + suffix for name in MEASURED for suffix in ("", "_se")]
+    estimated = *MEASURED, "moment_empirical", "coverage"
+    measured = [name + suffix for name in estimated for suffix in ("", "_se")]
+    measured += ["coverage_replicates", "moment_averaged"]
     measured += ["moment_predicted", "exact", "tilted_replicates", "precision", "fell_short"]
     measured += [name for name in cells if name.endswith(("_unresolved", "_plain", "_plain_se"))]
     transfer = _stacked(experiments, "transfer")

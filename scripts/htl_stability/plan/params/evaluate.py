@@ -9,5 +9,6 @@ from htl_stability.cache.job import Bundle
 class Params:
     env = "tables"
     measured: Bundle
+    calibrated: Bundle
     compared: list[Bundle]
     conjectures: str | None
