@@ -55,3 +55,13 @@ def test_a_source_fitted_on_a_second_table_predicts_them(settings_of):
 def test_rows_that_do_not_match_the_table_are_refused(settings_of, new, message):
     with pytest.raises(InputError, match=message):
         load_new_rows(settings_of(TABLE, new=new, source="f"))
+
+
+def test_listed_categories_keep_their_spelling_or_go_by_value_as_in_the_table(settings_of):
+    table = "code,size,y¦007,1,1¦x,2,2¦007,2,4"
+    settings = settings_of(table, new="code,size¦007,2.0", categorical=["code", "size"])
+    assert load_new_rows(settings).features.tolist() == [[1, 0, 0, 1]]
+
+
+def test_a_file_with_only_a_header_adds_no_rows(settings_of):
+    assert load_new_rows(settings_of(TABLE, new="x,c,day,f", source="f")).features.shape == (0, 5)

@@ -199,6 +199,13 @@ def test_typed_times_and_durations_are_seconds(tmp_path, suffix):
     assert load(path).task.features.tolist() == [[23400, 93600], [5, 90]]
 
 
+def test_parquet_s_lists_and_bytes_matter_only_if_used(tmp_path):
+    FRAME.assign(v=[[1, 2]] * 4, b=[b"\xff"] * 4).to_parquet(path := tmp_path / "t.parquet")
+    with pytest.raises(InputError, match="column 'v': holds lists or records"):
+        load(path)
+    assert_is_the_clean_table(load(path, ignore=["v", "b"]))
+
+
 @pytest.mark.parametrize("style", [{}, {"sep": ";", "decimal": ","}])
 def test_floats_are_read_to_the_last_bit(tmp_path, style):
     rng = np.random.default_rng(0)

@@ -69,5 +69,7 @@ def _as_identifier(cells: pd.Series, numbers: pd.Series) -> list[Identifier]:
         return []
     reason = f"{len(counts):,} different values in {rows:,} rows"
     reason = f"named like an identifier, with {reason}" if named else f"text with {reason}"
+    if not named and matching(cells, r"^-?[\d.,]+ ?\pL[\pL\pN/]{0,4}$").mean() > 0.5:
+        return [Identifier(name, f"{reason}; if they are numbers, remove the unit", 0, False)]
     groups = len(counts) if 1 < counts.max() <= len(filled) / 4 else 0
     return [Identifier(name, reason, groups, named)]

@@ -13,7 +13,6 @@ from htl_stability.data.sources import source_predictions
 from htl_stability.data.table.dates import DATES
 from htl_stability.data.table.encoding import Encoder
 from htl_stability.data.table.examples import Examples, read_examples
-from htl_stability.data.table.numbers import gaps
 from htl_stability.data.table.problems import TableError
 from htl_stability.data.table.targets import PROBABILITIES
 from htl_stability.data.table.uses import column_uses
@@ -59,7 +58,7 @@ def load_table(spec: Mapping[str, Any]) -> Dataset:
         sources=sources,
         source_names=names,
         weights=examples.weights,
-        groups=_groups(examples),
+        groups=examples.groups,
         dates=frame[date].to_numpy(copy=True) if date else None,
         date_name=date,
         classes=examples.target.classes,
@@ -89,14 +88,6 @@ def load_new_rows(spec: Mapping[str, Any]) -> NewRows:
     if spec.get("source_table"):
         sources = _fit_source(spec, examples, rows)[0] if files else np.zeros((0, 1))
     return NewRows(files, rows.index.to_numpy(), encoder(rows)[:, varying], sources)
-
-
-def _groups(examples: Examples) -> np.ndarray | None:
-    """A code for each value of the `group` column. A row with a gap there stands alone."""
-    for cells in (examples.table.columns[i][examples.known] for i in examples.table.roles.group):
-        alone = -1 - np.arange(len(cells))
-        return pd.factorize(np.where(gaps(cells), alone, pd.factorize(cells)[0]))[0]
-    return None
 
 
 def _in_unit_ball(x: np.ndarray, rows: pd.Index) -> np.ndarray:

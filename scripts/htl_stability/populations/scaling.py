@@ -29,6 +29,7 @@ def standard_scaling(x: np.ndarray) -> np.ndarray:
     radius = np.percentile(norms, 95)
     longer = norms > radius
     features[longer] *= (radius / norms[longer])[:, None]
-    scaled = np.column_stack([features, np.ones(len(x))])
+    scaled = np.ones((len(x), features.shape[1] + 1))
+    scaled[:, :-1] = features
     scaled /= np.hypot(radius, 1)
-    return np.ascontiguousarray(scaled)
+    return scaled

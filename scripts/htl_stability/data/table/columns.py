@@ -13,6 +13,7 @@ from htl_stability.data.table.grid import Table
 from htl_stability.data.table.numbers import (
     CURRENCIES,
     ERROR,
+    NESTED,
     NUMBER,
     UNCOMPUTED,
     gaps,
@@ -53,7 +54,8 @@ def read_feature(table: Table, position: int) -> Column | str:
             refuse(cells, ~gaps(cells), f"is in column {position + 1}, which has no name. {fix}")
         return "row index"
     column = read_loosely(cells, table)
-    if len(_strays(cells, column.values)) > column.values.count():
+    is_time = column.kind not in (NUMERIC, AMOUNTS)
+    if not is_time and len(_strays(cells, column.values)) > column.values.count():
         return _read_words(cells, table, column.values.notna())
     few = cells.head(1000).nunique() <= min(10, len(cells) / 2)
     column = checked(column, cells, LARGEST_FEATURE, Fix("categorical", [name]) if few else None)
@@ -72,12 +74,13 @@ def read_like(model: Column, cells: pd.Series, table: Table) -> Column:
         order = None if model.date_order == "ymd" else model.date_order  # typed dates print as ymd
         column = checked(read_loosely(cells, table, order), cells, LARGEST_FEATURE)
         return in_units_of(model, column, cells)
-    column = read_categories(cells, table, model.kind)
-    if model.kind == WORDS:
-        known, first = list(model.values.cat.categories), model.values.index.name
-        alien = parse_numbers(cells, table)[0].notna() & ~column.values.isin(known)
-        refuse(cells, alien, f"is a number, but the column holds words in {first}.")
-        _refuse_look_alikes(cells, column.values, known)
+    column, known = read_categories(cells, table, model.kind), list(model.values.cat.categories)
+    if model.kind == CODES:  # 007 stays 007 if it is that in the first file
+        text = column.values.astype("str").mask(cells.isin(known), cells.astype("str"))
+        return Column(text.astype("category"), CODES)
+    alien = parse_numbers(cells, table)[0].notna() & ~column.values.isin(known)
+    refuse(cells, alien, f"is a number, but the column holds words in {model.values.index.name}.")
+    _refuse_look_alikes(cells, column.values, known)
     return column
 
 
@@ -92,9 +95,12 @@ def in_units_of(model: Column, column: Column, cells: pd.Series) -> Column:
 
 def read_loosely(cells: pd.Series, table: Table, date_order: str | None = None) -> Column:
     """Numbers, or else dates or times, with NaN for each cell that is none."""
-    _refuse_formulas(cells)
+    _refuse_placeholders(cells)
     values, signed = parse_numbers(cells, table)
     text, date_order = _strays(cells, values), date_order or table.spec.get("date_order")
+    marked = matching(text, "|".join(NUMBER.values()))
+    if 2 * marked.sum() > len(text):
+        refuse(text, marked, "has the wrong decimal mark. Use one throughout, and check `decimal`.")
     if len(text) > values.count() and (times := parse_times(text, date_order)):
         return Column(times[0].reindex(cells.index).rename(cells.name), *times[1:])
     return Column(values, AMOUNTS if signed else NUMERIC)
@@ -108,8 +114,6 @@ def checked(column: Column, cells: pd.Series, largest: float, fix: Fix | None = 
     refuse(cells, values.abs() > largest, f"is beyond ±{largest:g}. Use larger units.")
     if kind not in (NUMERIC, AMOUNTS):
         refuse(stray, stray.notna(), "is not a date or time in the form of the rest.", fix)
-    marked = matching(stray, "|".join(NUMBER.values()))
-    refuse(stray, marked, "has the wrong decimal mark. Use one throughout, and check `decimal`.")
     notes = "Correct it, or delete the row if it holds units or notes."
     refuse(stray, stray.notna(), f"is not a number. {notes}", fix)
     if kind != AMOUNTS:
@@ -122,7 +126,7 @@ def checked(column: Column, cells: pd.Series, largest: float, fix: Fix | None = 
 
 def read_categories(cells: pd.Series, table: Table, kind: str) -> Column:
     """Levels in sorted order. Codes that are numbers go by value, so 2 and 2.0 are one level."""
-    _refuse_formulas(cells)
+    _refuse_placeholders(cells)
     if kind == CODES or cells.dtype == float:
         numbers, _ = parse_numbers(cells, table)
         if _strays(cells, numbers).empty:
@@ -146,7 +150,7 @@ def is_identifier(levels: int, rows: int) -> bool:
 
 def _strays(cells: pd.Series, values: pd.Series) -> pd.Series:
     """The cells that gave no value and are no gaps."""
-    return (unread := cells[values.isna()])[~gaps(unread)]
+    return (unread := cells[values.isna()])[~gaps(unread)] if values.hasnans else cells.iloc[:0]
 
 
 def _read_words(cells: pd.Series, table: Table, numeric: pd.Series) -> Column:
@@ -162,9 +166,11 @@ def _read_words(cells: pd.Series, table: Table, numeric: pd.Series) -> Column:
     return column
 
 
-def _refuse_formulas(cells: pd.Series) -> None:
-    fix = "Open the workbook in a spreadsheet, recalculate it and save it."
-    refuse(cells, cells == UNCOMPUTED, f"is a formula with no computed value. {fix}")
+def _refuse_placeholders(cells: pd.Series) -> None:
+    if cells.isin([UNCOMPUTED, NESTED]).any():
+        fix = "Open the workbook in a spreadsheet, recalculate it and save it."
+        refuse(cells, cells == UNCOMPUTED, f"is a formula with no computed value. {fix}")
+        raise column_fault(cells, "holds lists or records, not numbers or text.")
 
 
 def _refuse_look_alikes(cells: pd.Series, values: pd.Series, known: Sequence[str] = ()) -> None:

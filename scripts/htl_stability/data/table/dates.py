@@ -8,7 +8,7 @@ from htl_stability.data.table.problems import Fix, refuse
 DATES, DAYS, TIMES = "dates, as days since 1970", "days of the year", "times, in seconds"
 FORMATS = ["Ymd", "dmY", "mdY", "dmy", "mdy", "ymd", "Ym", "mY"]  # in strftime's letters
 FORMATS += ["Ybd", "dbY", "bdY", "dby", "bdy", "Yb", "bY", "by", "db", "bd"]
-CLOCK = r"\d+:[0-5]\d(:[0-5]\d)?(\.\d+)?"
+CLOCK = r"\d{1,5}:[0-5]\d(:[0-5]\d)?(\.\d+)?"
 UNITS = r"\d+(\.\d+)? ?(days?|hours?|h|minutes?|mins?|seconds?|secs?)"
 DURATION = rf"^-?({CLOCK}|({UNITS},? ?)+(\+?{CLOCK}|(\d+[ms] ?)*)|P(\d+D)?T[\d.HMS]+)$"
 MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
@@ -40,7 +40,7 @@ def parse_times(cells: pd.Series, order: str | None) -> tuple[pd.Series, str, st
         days = days.str.replace(pattern, plain, regex=True)
     readings = _readings(days.str.strip())
     best = max(readings, key=lambda letters: readings[letters].count())
-    if readings[best].count() < len(cells) / 2:
+    if pd.DataFrame(readings).notna().any(axis=1).mean() < 0.5:
         return None
     fits = {_order(f): f for f in FORMATS if readings[f].count() == readings[best].count()}
     best = fits.get(order or "", best)
@@ -83,6 +83,7 @@ def _order(letters: str) -> str:
 
 
 def _time_of_day(clock: pd.Series) -> pd.Series:
-    """Seconds since midnight, in UTC if a zone is given."""
+    """Seconds since midnight, in UTC if an offset is given. A zone's name is disregarded."""
+    clock = clock.str.replace(" [A-Z]{3,4}$", "", regex=True)
     times = pd.to_datetime("1970-01-01 " + clock, format="mixed", utc=True, errors="coerce")
     return (times - pd.Timestamp(0, tz="UTC")).dt.total_seconds()

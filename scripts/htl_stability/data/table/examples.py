@@ -24,6 +24,7 @@ class Examples:
     target: Target
     sources: list[Column] = field(default_factory=list)
     weights: np.ndarray | None = None  # of the rows with a target
+    groups: np.ndarray | None = None  # likewise
     features: dict[str, Column] = field(default_factory=dict)
     unused: dict[int, str] = field(default_factory=dict)  # why, by position in the file
 
@@ -62,6 +63,11 @@ def read_examples(spec: Mapping[str, Any], like: Examples | None = None) -> Exam
     for cells in (table.columns[i][found.known] for i in roles.weight):
         with faults.noting():
             found.weights = _read_weights(cells, table)
+    for cells in (table.columns[i][found.known] for i in roles.group):
+        with faults.noting():
+            group = columns.read_categories(cells, table, columns.WORDS).values
+            alone = -1 - np.arange(len(cells))  # a row with a gap shares nothing
+            found.groups = pd.factorize(np.where(group == "", alone, group.cat.codes))[0]
     names = list(like.features) if like else [str(table.columns[i].name) for i in roles.features]
     for i, name in zip(roles.features, names, strict=True):
         with faults.noting(Fix("ignore", [name]) if name else None):

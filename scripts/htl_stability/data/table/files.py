@@ -19,6 +19,7 @@ import pyarrow.parquet as pq
 
 from htl_stability import limits
 from htl_stability.data.table.grid import HEAD_ROWS, Row, Table, admit, find_header, gather
+from htl_stability.data.table.numbers import NESTED
 from htl_stability.data.table.problems import Fix, TableError
 from htl_stability.data.table.workbook import BROKEN_WORKBOOK, read_sheet
 
@@ -133,6 +134,10 @@ def _plain(column: pd.Series) -> pd.Series:
     """A typed column as floats, or as trimmed text that reads back exactly."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         column = column.astype(object).infer_objects()
-    if pd.api.types.infer_dtype(column) in ("floating", "integer", "decimal"):
+    if (kind := pd.api.types.infer_dtype(column)) in ("floating", "integer", "decimal"):
         return column.astype(float)
+    if kind == "bytes":
+        column = column.str.decode("utf-8", errors="backslashreplace")
+    elif kind == "mixed":
+        column = column.map(lambda value: value if np.isscalar(value) else NESTED, "ignore")
     return column.astype("str").str.strip().fillna("")

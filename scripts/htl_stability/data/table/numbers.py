@@ -12,7 +12,7 @@ from htl_stability.data.table.problems import Fix, refuse
 
 AMBIGUOUS = r"^[-+−]?[1-9]\d{0,2}[.,]\d{3}$"
 ERROR = r"(?i)^#(n/[ad]|nv|[a-z/0]+[!?])$"  # as a spreadsheet shows one
-UNCOMPUTED = "=…"  # stands for a formula that has no value
+UNCOMPUTED, NESTED = "=…", "[…]"  # stand for a formula with no value, and for a list or a record
 MISSING = rf"(?i)^(|na|n/a|n\.a\.|<na>|-?nan|null|[-–—?.]|(?-i:NaT))$|{ERROR}"
 TRUE, FALSE = "(?i)^(true|wahr|vrai|verdadero)$", "(?i)^(false|falsch|faux|falso)$"
 CURRENCIES = "$£¥₠-₿"
@@ -50,7 +50,7 @@ def parse_numbers(cells: pd.Series, table: Table) -> tuple[pd.Series, bool]:
     mark = table.spec.get("decimal") or _evident_mark(bare)
     if mark is None and (unsure := matching(bare, AMBIGUOUS)).any():
         mark = _table_mark(table)
-        english = matching(cells, r"^[-(]?[$£]").any() or not matching(bare, ",").any()
+        english = matching(cells, r"^[-(]?[$£]").any() or not matching(cells, "[,€]").any()
         if mark is None and not (english and table.separator in (",", " ")):
             text = bare[unsure].iloc[0]
             readings = f"could be {text.replace(',', '.')} or {re.sub('[.,]', '', text)}."

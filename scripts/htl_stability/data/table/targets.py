@@ -10,7 +10,7 @@ from htl_stability.data.table import columns
 from htl_stability.data.table.columns import Column, checked, in_units_of, read_loosely
 from htl_stability.data.table.grid import Table
 from htl_stability.data.table.numbers import ERROR, gaps, matching
-from htl_stability.data.table.problems import column_fault, refuse
+from htl_stability.data.table.problems import column_fault, quoted, refuse
 from htl_stability.populations.dataset import Classes
 
 # The analysis takes eighth powers of residuals, which must neither overflow nor vanish.
@@ -34,6 +34,9 @@ def read_target(cells: pd.Series, table: Table) -> Target:
     words.sort(key=lambda word: (word == positive, not re.match(NEGATION, word)))
     if len(words) == 2 and words[0].casefold() != words[1].casefold():
         column = _labels(cells, table, words[0], words[1])
+    elif words:
+        held = ", ".join(map(quoted, words[:4])) + ", ..." * (len(words) > 4)
+        raise column_fault(cells, f"holds {held}. A target is numbers, or one of two words.")
     else:
         column = checked(column, cells, LARGEST_VALUE)
     y, classes = column.values, None

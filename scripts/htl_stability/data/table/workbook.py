@@ -46,6 +46,8 @@ def read_sheet(path: Path, file: Any, spec: Mapping[str, Any]) -> Table:
     if len(sheets) != 1:
         reason = "several sheets hold data" if sheets else f"there is no sheet {wanted!r}"
         titles = [sheet.name for sheet in sheets] or titles
+        if "target" not in spec:
+            raise TableError(f"{path}: {reason}. Save the rows to predict in a file of their own.")
         options = " or ".join(map(quoted, titles))
         raise TableError(f"{path}: {reason}. Set `sheet` to {options}.", Fix("sheet", titles))
 
