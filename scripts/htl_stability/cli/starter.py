@@ -22,7 +22,7 @@ from htl_stability.plan.cost import Cell
 from htl_stability.populations.dataset import Dataset
 
 SIZES = (5, 10, 20, 50, 100, 200, 500, 1000)
-BUDGET_SECONDS = 120
+BUDGET_SECONDS = 60
 COMMENTS = {
     "group": "rows that share its value are left out together; delete this if they are independent",
     "path": "relative to the folder you run in",
@@ -59,13 +59,14 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _grids(rows: int, features: int) -> tuple[list[int], list[str], int]:
-    """m up to half the rows; λ in half decades from well below 1/m; replicates for a short run."""
+    """m up to half the rows; λ in half decades from well below 1/m; a cap that keeps a run short."""
     sizes = [m for m in SIZES if m <= rows / 2][-6:] or [2, 3]
     lowest = math.floor(math.log10(0.1 / (sizes[-1] * math.sqrt(features))))
     lambdas = [f"{digit * 10.0**power:g}" for power in range(lowest, 1) for digit in (1, 3)]
-    seconds = sum(Cell(rows, features, m, len(lambdas), 2).seconds for m in sizes)
-    affordable = [count for count in (2000, 1000, 500) if count * seconds <= BUDGET_SECONDS]
-    return sizes, lambdas, max(affordable, default=200)
+    cells = (Cell(rows, features, m, len(lambdas), 2, float(lambdas[0])) for m in sizes)
+    seconds = sum(2 * cell.weighted_seconds for cell in cells)  # a plain and a tilted replicate
+    affordable = [2**power for power in range(9, 15) if 2**power * seconds <= BUDGET_SECONDS]
+    return sizes, lambdas, max(affordable, default=256)
 
 
 def _line(start: str, value: object, comment: str | None) -> str:
@@ -76,7 +77,7 @@ def _line(start: str, value: object, comment: str | None) -> str:
 def _config_text(
     name: str, population: dict[str, Any], reasons: dict[str, str], rows: int, features: int
 ) -> str:
-    sizes, lambdas, replicates = _grids(rows, features)
+    sizes, lambdas, cap = _grids(rows, features)
     lines = ""
     for key, value in population.items():
         if key == "ignore" and reasons:
@@ -87,9 +88,9 @@ def _config_text(
     return f"""\
 # Edit this and run again: only what changed is recomputed.
 seed: 2013
-# Samples drawn at each m, and how many of them also pick λ. Four times both halves the error bars.
-replicates: {replicates}
-transfer_replicates: {replicates}
+precision: 0.05  # the relative error of γ and V; half of it takes four times as long
+max_replicates: {cap}  # where a cell stops, even if it is short of that
+transfer_replicates: 200  # samples for each point of the learning curves
 experiments:
   {json.dumps(name)}:
     population:
