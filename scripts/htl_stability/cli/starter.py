@@ -59,7 +59,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _grids(rows: int, features: int) -> tuple[list[int], list[str], int]:
-    """m up to half the rows; λ in half decades from well below 1/m; a cap that keeps a run short."""
+    """m up to half the rows; λ in half decades from well below 1/m; a cap for a short run."""
     sizes = [m for m in SIZES if m <= rows / 2][-6:] or [2, 3]
     lowest = math.floor(math.log10(0.1 / (sizes[-1] * math.sqrt(features))))
     lambdas = [f"{digit * 10.0**power:g}" for power in range(lowest, 1) for digit in (1, 3)]

@@ -60,7 +60,7 @@ def quoted(text: object) -> str:
 
 def refuse(cells: pd.Series, bad: np.ndarray, reason: str, fix: Fix | None = None) -> None:
     """Name the first of a column's `bad` cells, if there is one, and count the others."""
-    if count := np.count_nonzero(bad):
+    if count := int(np.count_nonzero(bad)):
         first = int(np.argmax(bad))
         place = f"{cells.index.name}, row {cells.index[first]}, column {quoted(cells.name)}"
         raise TableError(f"{place}: {quoted(cells.iloc[first])} {reason}{and_more(count)}", fix)
