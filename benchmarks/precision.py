@@ -17,10 +17,11 @@ from htl_stability.populations.synthetic.linear import Linear
 from htl_stability.populations.synthetic.rare_errors import RareErrors
 from htl_stability.populations.synthetic.rare_leverage import RareLeverage
 from htl_stability.populations.synthetic.sphere import Sphere
+from htl_stability.records import Record
 
 NAMES = ("moment", "gamma", "risk")
-SEEDS = 400
-"""A coverage near 0.95 then has a standard error of 0.011."""
+RUNS = 1000
+"""A coverage near 0.95 then has a standard error of 0.007."""
 LONG_RUN = 65_536
 """Replicates in each stratum for a truth that cannot be enumerated: 256 times the fewest."""
 WANTED = 0.002
@@ -82,7 +83,7 @@ def estimated(
 def truth(population: Population, m: int, lam: float) -> tuple[np.ndarray, str]:
     """The values of NAMES, and how they were found."""
     if math.comb(m + len(population) - 1, m) > 200_000:
-        long = estimated(population, m, lam, SEEDS, [ladder.Step(LONG_RUN, LONG_RUN)])
+        long = estimated(population, m, lam, RUNS, [ladder.Step(LONG_RUN, LONG_RUN)])
         return np.array([long.columns[name].item() for name in NAMES]), "long run"
     sampler, observers = Enumerated(population, m), [Stability(population, np.array([math.inf]))]
     chances = sampler.probabilities
@@ -90,42 +91,47 @@ def truth(population: Population, m: int, lam: float) -> tuple[np.ndarray, str]:
     return np.array([chances @ record[name].ravel() for name in NAMES]), "enumerated"
 
 
-def coverage_of(
-    population: Population, m: int, lam: float, true: np.ndarray, seeds: int
-) -> dict[str, np.ndarray]:
-    """For NAMES, at the fewest replicates: the shares of seeds covered, and flagged."""
+def fewest(population: Population, m: int, lam: float) -> Iterator[Record]:
+    """Runs of the fewest replicates. Those of one seed are as independent as different seeds'."""
     strata = Strata(population, m, np.array([lam]), np.array([math.inf]), 0)
-    runs = []
-    for first in range(0, seeds * ladder.FEWEST, ladder.FEWEST):
-        # Disjoint replicates of one seed are as independent as those of different seeds.
+    for first in range(0, RUNS * ladder.FEWEST, ladder.FEWEST):
         spans = (ladder.Piece(s, first, first + ladder.FEWEST) for s in ladder.Step._fields)
-        runs.append(Estimates(*(Sums.of(strata(piece), first) for piece in spans)).columns)
+        yield Estimates(*(Sums.of(strata(piece), first) for piece in spans)).columns
+
+
+def print_coverage(
+    name: str, population: Population, m: int, lam: float, runs: list[Record]
+) -> None:
+    true, how = truth(population, m, lam)
 
     def column(suffix: str) -> np.ndarray:
         return np.array([[run[name + suffix].item() for name in NAMES] for run in runs])
 
     def covered(kind: str) -> np.ndarray:
-        return np.abs(column(kind) - true) <= Z95 * column(f"{kind}_se") + 1e-12 * true
+        return (np.abs(column(kind) - true) <= Z95 * column(f"{kind}_se")).mean(axis=0)
 
-    return {
-        "covered": covered("").mean(axis=0),
-        "plain": covered("_plain").mean(axis=0),
-        "unresolved": column("_unresolved").mean(axis=0),
-        "error": np.median(column("_se"), axis=0) / true,
-        "bias": column("").mean(axis=0) / true - 1,
-    }
+    shares = " | ".join(f"{share:.2f}" for share in (*covered(""), covered("_plain")[0]))
+    bias, unresolved = column("")[:, 0].mean() / true[0] - 1, column("_unresolved")[:, 0].mean()
+    print(f"| {name} | {m} | {how} | {shares} | {bias:+.1%} | {unresolved:.0%} |", flush=True)
 
 
-def coverage(seeds: int = SEEDS) -> None:
-    print("\n| Population | m | truth | V | γ | risk | plain V | V's error | V unresolved |")
-    print("|---" * 9 + "|")
+def coverage() -> None:
+    heading = "\n| Population | m | truth | V | γ | risk | plain V | V's bias | V unresolved |\n"
+    print(heading + "|---" * 9 + "|")
     for name, population, lam in cases():
         for m in (10, 200):
-            true, how = truth(population, m, lam)
-            found = coverage_of(population, m, lam, true, seeds)
-            shares = " | ".join(f"{share:.2f}" for share in (*found["covered"], found["plain"][0]))
-            rest = f"{100 * found['error'][0]:.2g}% | {found['unresolved'][0]:.0%}"
-            print(f"| {name} | {m} | {how} | {shares} | {rest} |", flush=True)
+            print_coverage(name, population, m, lam, list(fewest(population, m, lam)))
+
+    print(heading + "|---" * 9 + "|")
+    four = Population([[1e-4, 0], [1, 0], [0, 1], [0.6, 0.8]], [1, -0.4, 0.3, 0.8])
+    for name, population, m, lam in (
+        ("linear, d = 10, λ = 1e-6", linear(), 10, 1e-6),
+        ("four points, one near 0, λ = 1e-8", four, 30, 1e-8),
+    ):
+        print_coverage(f"{name}: fewest", population, m, lam, list(fewest(population, m, lam)))
+        steps = ladder.ladder(100_000)
+        runs = [estimated(population, m, lam, seed, steps, 0.1).columns for seed in range(300)]
+        print_coverage(f"{name}: `precision: 0.1`", population, m, lam, runs)
 
 
 def points() -> Iterator[tuple[str, Population, int, float]]:

@@ -1,7 +1,8 @@
-"""`precision` and `replicates`, from the config to the table of cells, with no Snakemake."""
+"""`precision` and `replicates`, from the config to the table of cells."""
 
 import importlib
 import json
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -121,3 +122,8 @@ def test_cheap_cells_share_a_job_and_costly_ones_get_their_own_with_a_bounded_ti
     )
     assert len(costly) == 2
     assert all(MOST_SECONDS / 2 < job.seconds < 1.1 * MOST_SECONDS for job in costly)
+
+
+def test_a_precision_on_the_command_line_outranks_the_file_s_replicates(small, tmp_path):
+    text = small.copy(tmp_path / "project").run("-n", "--config", "precision=0.1").text
+    assert re.search(r"^refine +2$", text, re.MULTILINE)

@@ -1,9 +1,11 @@
 """Replicates in bundles. Each piece is a member called CELL/STRATUM-START-STOP."""
 
 import io
-import zipfile
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -25,26 +27,32 @@ class Stored:
     def __init__(self, cell: str, bundles: Iterable[str]) -> None:
         self._places: dict[Piece, tuple[str, str]] = {}
         for path in bundles:
-            with suppress(FileNotFoundError), zipfile.ZipFile(path) as bundle:
+            with suppress(FileNotFoundError), ZipFile(path) as bundle:
                 for name in bundle.namelist():
                     if name.startswith(f"{cell}/"):
                         stratum, start, stop = name.removeprefix(f"{cell}/").split("-")
                         self._places[Piece(stratum, int(start), int(stop))] = path, name
+        self._pieces: dict[str, list[Piece]] = {}
+        """Each stratum's in order, less those that reach no further than the one before."""
+        for piece in sorted(self._places):
+            pieces = self._pieces.setdefault(piece.stratum, [])
+            if not pieces or piece.stop > pieces[-1].stop:
+                pieces.append(piece)
+        self._opened = lru_cache(1)(ZipFile)
 
     def count(self, stratum: str) -> int:
-        return max(piece.stop for piece in self._places if piece.stratum == stratum)
+        return self._pieces[stratum][-1].stop
 
     def parts(self, wanted: Piece) -> Iterator[Record]:
         """The wanted replicates from the first on, for as far as they are stored."""
-        stratum, position, stop = wanted
-        while position < stop:
-            holding = [p for p in self._places if p.start <= position < p.stop and p[0] == stratum]
-            if not holding:
+        pieces, position = self._pieces.get(wanted.stratum, []), wanted.start
+        while position < wanted.stop:
+            begun = bisect(pieces, position, key=lambda piece: piece.start)
+            if not begun or (piece := pieces[begun - 1]).stop <= position:
                 return
-            path, name = self._places[piece := max(holding, key=lambda p: p.stop)]
-            with zipfile.ZipFile(path) as bundle:
-                buffer = io.BytesIO(bundle.read(name))
-            span = slice(position - piece.start, stop - piece.start)
+            path, name = self._places[piece]
+            buffer = io.BytesIO(self._opened(path).read(name))
+            span = slice(position - piece.start, wanted.stop - piece.start)
             record = {str(field): np.load(buffer)[span] for field in np.load(buffer)}
             yield {field: values for field, values in record.items() if len(values)}
             position = piece.stop
