@@ -29,9 +29,10 @@ def skewed(points, features):
 @pytest.mark.parametrize(("points", "features", "m"), [(4, 2, 2), (4, 2, 7), (3, 5, 9), (5, 1, 3)])
 def test_every_control_variate_has_mean_zero(points, features, m, monkeypatch):
     monkeypatch.setattr(expansion_module, "WORTH_A_THIRD_TERM", 0)
+    monkeypatch.setattr(expansion_module, "LARGEST_LEVERAGE", np.inf)
     population = skewed(points, features)
     expansion, sampler = Expansion(population, m, LAMBDAS, CLIPS), Enumerated(population, m)
-    assert len(expansion.with_third) or m == 2
+    assert expansion.with_third or m == 2
     for values in expansion(sampler(0, len(sampler.probabilities))).values():
         size = np.tensordot(sampler.probabilities, np.abs(values), 1)
         assert (np.abs(np.tensordot(sampler.probabilities, values, 1)) < 1e-12 * size).all()
@@ -39,6 +40,7 @@ def test_every_control_variate_has_mean_zero(points, features, m, monkeypatch):
 
 def test_the_terms_are_the_same_whether_repeated_points_are_listed_or_counted(monkeypatch):
     monkeypatch.setattr(expansion_module, "WORTH_A_THIRD_TERM", 0)
+    monkeypatch.setattr(expansion_module, "LARGEST_LEVERAGE", np.inf)
     expansion = Expansion(skewed(4, 2), 6, LAMBDAS, CLIPS)
     listed = expansion(Samples(np.array([[3, 0, 3, 1, 3, 0]]), None, None, None, None))
     counted = expansion(Samples(np.arange(4)[None], np.array([[2, 1, 0, 3]]), None, None, None))
@@ -89,7 +91,8 @@ SHAPES = [(50, 3, 10), (50, 30, 10), (5, 2, 40), (5, 2, 5000), (400, 8, 300), (4
 
 
 @pytest.mark.parametrize(("points", "features", "m"), SHAPES)
-def test_a_replicate_s_bits_depend_on_its_number_alone(points, features, m):
+def test_a_replicate_s_bits_depend_on_its_number_alone(points, features, m, monkeypatch):
+    monkeypatch.setattr(expansion_module, "LARGEST_LEVERAGE", np.inf)
     population = skewed(points, features)
     strata = Strata(population, m, LAMBDAS, CLIPS, 5)
     for stratum in ("tilted", "plain"):

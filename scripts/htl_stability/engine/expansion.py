@@ -28,8 +28,9 @@ from htl_stability.records import Record
 
 WORTH_A_THIRD_TERM = 1e-3
 """W costs about half a fit for each λ. It is left out if E W² is below this share of V."""
-LARGEST_LEVERAGE = 0.5
-"""W is also left out if a point has more leverage, since the series then converges slowly."""
+MOST_THIRD_TERMS, LARGEST_LEVERAGE = 3, 0.5
+"""A grid's hardest λ sets its replicates, so W serves all the λ's that need it or none. It serves
+none if they are more than this, or if a point has more leverage and the series converges slowly."""
 
 
 def _mean_leverage(spectrum: np.ndarray, n: int, alphas: np.ndarray) -> np.ndarray:
@@ -75,8 +76,9 @@ class Expansion:
         self.mean = np.tensordot(mass, self.centred_losses**2, 1) / m + second[:, None]
         """The control variate's mean, (l, c)."""
         third = 9 / 4 * m * second * ((spectrum * inverse) ** 2).sum(axis=1) / (1 + self.tau) ** 2
-        worth = (third > WORTH_A_THIRD_TERM * self.mean.min(axis=1)) & (m > len(spectrum))
-        self.with_third = np.flatnonzero(worth & (self.leverage.max(axis=0) < LARGEST_LEVERAGE))
+        worth = np.flatnonzero(third > WORTH_A_THIRD_TERM * self.mean.min(axis=1))
+        converges = m > len(spectrum) and (self.leverage[:, worth] < LARGEST_LEVERAGE).all()
+        self.with_third = worth.tolist() if converges and len(worth) <= MOST_THIRD_TERMS else []
         """The λ's at which W is computed. Elsewhere it is taken as 0."""
 
     def _trace(self, a: int) -> float:
@@ -97,9 +99,9 @@ class Expansion:
         luck = sums[:, grid:].reshape(len(rows), grid, -1) / m
         gap = 2 / m * (np.vecdot(pull**2, self.inverse) - sums[:, :grid])[..., None] - luck
         third = np.zeros((len(rows), grid, 1))
-        if len(self.with_third):
+        if self.with_third:
             gram = z.mT @ z
-            for a in self.with_third.tolist():
+            for a in self.with_third:
                 third[:, a, 0] = self._third(a, rows, root, z, gram, pull[:, a])
         return {"luck": luck, "gap": gap, "control": gap * (gap - 2 * third) - self.mean}
 

@@ -43,7 +43,7 @@ class Cell:
     def weighted_seconds(self) -> float:
         """For one replicate with its weights and its control variate, by the slower route."""
         axes, rows = min(self.points, self.features), self._rows
-        third = (self.lambdas + 1) * rows * axes * (axes / 4e10 + 1e-9) * (self.m > axes)
+        third = (min(self.lambdas, 3) + 1) * rows * axes * (axes / 4e10 + 1e-9) * (self.m > axes)
         svd = 4 if self.least_lambda < 1e-6 else 1
         return 3e-6 + 3e-7 * self.lambdas * self.clips + (0.4 + svd) * self.seconds + third
 
