@@ -84,6 +84,10 @@ def test_a_feature_that_counts_the_rows_is_pointed_out(load):
     assert load("index,y" + rows, features=["index"]).x.shape == (5, 2)
 
 
+def test_a_typical_last_row_with_a_gap_is_no_row_of_means(load):
+    assert len(load("year,x,y¦2001,1,36.8¦2005,2,37.3¦2002,5,37¦2004,3,36.9¦2003,,37.1").y) == 5
+
+
 def test_total_may_be_a_category(load):
     assert len(load("c,y¦Total,1¦Partial,2¦Partial,4¦Total,3¦Partial,9¦Partial,7").y) == 6
 
@@ -114,6 +118,7 @@ REFUSALS = [
     ("x,y¦€950,1¦€1.200,2", {}, "'€1.200' could be 1.200 or 1200"),
     ("x,y¦Mar-24,2¦Apr-24,3", {}, "Set `date_order` to my or md"),
     ("x,y¦24-03-05,2¦24-03-28,3", {}, "Set `date_order` to dmy or ymd"),
+    ("x,y¦23-12-01,2¦24-01-01,3", {}, "Set `date_order` to dmy or ymd"),
     ("x,y¦13/1/55,2¦13/1/75,3", {}, "row 2, column 'x': '13/1/55' could be in either century"),
     ("x,y¦59:30,2¦1:02:10,3", {}, "row 2, column 'x': '59:30' could be h:mm or m:ss"),
     ("x,y¦1,2¦2,#DIV/0!¦3,4", {}, "row 3, column 'y': '#DIV/0!' is an error cell"),
