@@ -11,6 +11,7 @@ experiments:
     population: &ordinary {kind: linear, dimension: 10}
     m: [100, 200, 500, 1000, 2000, 5000, 10000]
     lambda: [0.01, 0.1]
+    transfer_replicates: 50
   ordinary:
     title: An ordinary linear task
     population: *ordinary
@@ -28,6 +29,7 @@ experiments:
     m: [200]
     lambda: [0.1]
     clip: [auto]
+    transfer_replicates: 50
   rare_leverage:
     title: A rare point of high leverage
     population: {kind: rare_leverage}
@@ -76,28 +78,24 @@ experiments:
     population: {kind: diabetes, model: ridge}
     m: &real_m [5, 10, 20, 50, 100]
     lambda: &diabetes_lambda [1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1, 3, 10]
-    transfer_replicates: 4000
     precision: 0.03
   diabetes_tree:
     title: Diabetes, tree source
     population: {kind: diabetes, model: tree}
     m: *real_m
     lambda: *diabetes_lambda
-    transfer_replicates: 4000
     precision: 0.03
   digits_related:
     title: Digits, related source
     population: {kind: digits, source_digits: [2, 7], target_digits: [6, 4]}
     m: *real_m
     lambda: &digits_lambda [1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1]
-    transfer_replicates: 4000
     precision: 0.05
   digits_unrelated:
     title: Digits, unrelated source
     population: {kind: digits, source_digits: [3, 8], target_digits: [5, 9]}
     m: *real_m
     lambda: *digits_lambda
-    transfer_replicates: 4000
     precision: 0.05
 
 search:
@@ -117,7 +115,6 @@ figures:
   05_transfer:
     kind: transfer
     experiments: [diabetes_ridge, diabetes_tree, digits_related, digits_unrelated]
-    note: At the smallest m, part of any gain is that HTL has no free intercept to estimate.
   06_overview: {kind: overview, experiments: [ordinary], clip: none}
   07_pointwise_error: {kind: pointwise_error, experiments: [ordinary], m: 50}
   08_proof_steps: {kind: proof_steps, experiments: [ordinary], m: 10000}
@@ -131,3 +128,6 @@ figures:
   14_intervals:
     kind: intervals
     experiments: [diabetes_ridge, digits_related, little_noise, heavy_tails]
+  15_negative_transfer:
+    kind: negative_transfer
+    experiments: [diabetes_tree, digits_unrelated]

@@ -3,7 +3,7 @@
 seed: 2013
 # The relative standard error of V and γ. Where m is near d it is costly, and some ask for less.
 precision: 0.003
-transfer_replicates: 20000
+transfer_replicates: 500
 delta: 0.05
 
 experiments:
@@ -12,11 +12,13 @@ experiments:
     population: &ordinary {kind: linear, points: 20000, dimension: 50}
     m: [500, 1000, 2000, 5000, 10000, 20000, 50000]
     lambda: [0.01, 0.1]
+    transfer_replicates: 200
   ordinary:
     title: An ordinary linear task
     population: *ordinary
     m: [200, 10000]
     lambda: [1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1]
+    transfer_replicates: 200
   worst_case:
     title: Sphere, the hardest case for γ
     population: {kind: sphere, dimension: 1/lambda, directions: 4000}
@@ -31,6 +33,7 @@ experiments:
     lambda: [0.1]
     clip: [auto]
     max_replicates: 500000
+    transfer_replicates: 200
   rare_leverage:
     title: A rare point of high leverage
     population: {kind: rare_leverage}
@@ -125,7 +128,6 @@ figures:
   05_transfer:
     kind: transfer
     experiments: [diabetes_ridge, diabetes_tree, digits_related, digits_unrelated]
-    note: At the smallest m, part of any gain is that HTL has no free intercept to estimate.
   06_overview: {kind: overview, experiments: [ordinary], clip: none}
   07_pointwise_error: {kind: pointwise_error, experiments: [ordinary], m: 200}
   08_proof_steps: {kind: proof_steps, experiments: [ordinary], m: 10000}
@@ -139,3 +141,6 @@ figures:
   14_intervals:
     kind: intervals
     experiments: [diabetes_ridge, digits_related, little_noise, heavy_tails]
+  15_negative_transfer:
+    kind: negative_transfer
+    experiments: [diabetes_tree, digits_unrelated]

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=schema.json
 # A study of seconds that passes through every stage. Its estimates are rough.
 precision: 0.05
-transfer_replicates: 200
+transfer_replicates: 100
 
 experiments:
   ordinary:

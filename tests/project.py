@@ -27,6 +27,7 @@ ENVS = {
 """Each stage and its environment."""
 SMALL = {
     "replicates": 60,
+    "transfer_replicates": 30,
     "style": {"dpi": 50},
     "experiments": {
         "made": {

@@ -9,6 +9,8 @@ GRID = 100
 PAIRS = 10_000
 """Of a population and an m."""
 CELLS = 200_000
+CURVE_M, CURVE_SAMPLES = 500, 2000
+"""The largest m of a learning curve, and the most samples that one of its points enumerates."""
 JOBS = 100_000
 JOB_MEGABYTES = 16_000
 EXACT_POINTS, EXACT_SAMPLES, EXACT_FITS = 64, 200_000, 5_000_000

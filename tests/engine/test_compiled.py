@@ -99,5 +99,5 @@ def test_only_the_stages_that_train_load_the_compiler_and_fit_does_not():
         return compiler.__name__ in import_closure([f"htl_stability.{module}"])
 
     stages = {stage for stage in ENVS if compiles(f"stages.{stage}")}
-    assert stages == {"simulate", "refine", "calibrate", "compare", "sphere"}
+    assert stages == {"simulate", "refine", "calibrate", "sphere"}
     assert not compiles("learning.model")

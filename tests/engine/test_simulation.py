@@ -9,7 +9,6 @@ from htl_stability import Population, simulate
 from htl_stability.engine.audit import Audit
 from htl_stability.engine.fits import Fits
 from htl_stability.engine.samples import Drawn
-from htl_stability.engine.selection import Selection
 from htl_stability.engine.simulation import Stability, observed
 from htl_stability.errors import InputError
 from numpy.testing import assert_allclose, assert_array_equal
@@ -185,7 +184,6 @@ def test_threads_and_the_range_of_replicates_change_no_bit(route, count):
     observers = (
         Stability(population, clips),
         Audit(population, clips, count // 2),
-        Selection(population, 0.3, count - 3),
     )
 
     def run(replicates, threads=1):
@@ -193,7 +191,7 @@ def test_threads_and_the_range_of_replicates_change_no_bit(route, count):
         return observed(sampler, np.array([1e-3, 0.02, 1]), observers, replicates, threads)
 
     whole = run(range(count))
-    assert [len(whole[k]) for k in ("risk", "norm", "htl_risk")] == [count, count // 2, count - 3]
+    assert [len(whole[k]) for k in ("risk", "norm")] == [count, count // 2]
     for start, stop, threads in [(0, count, 3), (0, 1, 1), (0, 19, 1), (count // 3, count - 1, 2)]:
         part = run(range(start, stop), threads)
         assert part.keys() == whole.keys()

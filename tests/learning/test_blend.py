@@ -14,7 +14,7 @@ from htl_stability.learning.transfer.blend import Blend
 from htl_stability.learning.transfer.family import INFINITE, NOTHING, SLOPE_RIDGE, Family, Space
 from htl_stability.learning.transfer.sample import Rows, Sample
 
-GROUPINGS = {"rows": np.arange(12), "uneven": np.array([3, 0, 1, 1, 2, 3, 3, 4, 5, 5, 6, 3])}
+GROUPINGS = {"rows": np.arange(12), "uneven": np.array([0, 1, 2, 2, 3, 0, 0, 4, 5, 5, 6, 0])}
 
 
 def made(groups, features=3, seed=0):
@@ -74,7 +74,9 @@ def assert_agrees_with_refits(sample, new):
     losses = (two_out - sample.y[:, None, None]) ** 2
     risks = np.average(losses[np.arange(len(sample)), folds], 0, sample.weights)
     inner = [np.average(losses[:, a], 0, sample.weights * (folds != a)) for a in range(count)]
-    nested = np.einsum("jac,jc->aj", two_out, weigh(np.array(inner))[folds])
+    weights, other = weigh(np.array(inner)), folds[:, None, None] != np.arange(count)[:, None]
+    pairs = weights[folds, None] + other * (weights - weigh(risks))
+    nested = np.einsum("jac,jac->aj", two_out, pairs)
     assert blend.risks == pytest.approx(risks, rel=1e-6)
     assert blend.predict(new) == pytest.approx(weigh(risks) @ refitted(sample, folds >= 0, new))
     assert blend.two_out() == pytest.approx(nested, rel=1e-6)

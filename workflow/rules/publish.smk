@@ -2,6 +2,7 @@
 
 tables, claims, page = map(plan.publishing, ["tables", "claims", "report"])
 figure = plan.publishing("figure-{name}")
+predicted = plan.publishing("predictions-{name}")
 witness = plan.publishing("claims", wanted="witnesses/{name}.yaml")
 
 
@@ -84,6 +85,25 @@ rule publish_figure:
     params:
         command=figure.command,
         caption=plan.caption,
+    shell:
+        LAUNCH
+
+
+rule publish_predictions:
+    """Copy one table's predictions into the results folder."""
+    input:
+        predictions=predicted.needs("predict"),
+    output:
+        f"{RESULTS}/predictions/{{name}}.csv",
+    log:
+        f"{CACHE}/publish/predictions-{{name}}.log",
+    localrule: True
+    conda:
+        f"{ENVS}/files.yaml"
+    resources:
+        **predicted.resources,
+    params:
+        command=predicted.command,
     shell:
         LAUNCH
 

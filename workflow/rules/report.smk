@@ -46,6 +46,7 @@ rule compose:
         experiments=job.needs("evaluate"),
         verdicts=job.needs("judge"),
         figures=job.needs("draw"),
+        predictions=job.needs("predict"),
     output:
         f"{CACHE}/compose/{{name}}-{{digest}}.zip",
     log:

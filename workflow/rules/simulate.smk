@@ -100,6 +100,7 @@ rule evaluate:
         measured=job.needs("measure"),
         calibrated=job.needs("calibrate"),
         compared=job.needs("compare"),
+        assessed=job.needs("assess"),
     output:
         f"{CACHE}/evaluate/{{name}}-{{digest}}.zip",
     log:

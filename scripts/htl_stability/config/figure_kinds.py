@@ -23,6 +23,7 @@ FIGURES = {
     "against_source_risk": Needs(1, 1, ("m", "lambda", "clip")),
     "correction_map": Needs(1, 1, ("clip", "setting")),
     "transfer": Needs(1, 4, ("setting",)),
+    "negative_transfer": Needs(1, 4, ("setting",)),
     "overview": Needs(1, 1, ("clip",)),
     "pointwise_error": Needs(1, 1, ("m", "setting"), unclipped=True),
     "proof_steps": Needs(1, 1, ("m", "setting"), unclipped=True),

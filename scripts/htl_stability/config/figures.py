@@ -81,5 +81,8 @@ def figure_problems(name: str, figure: Figure, config: Config) -> Iterator[str]:
             yield f"{place}: {key} stands for plain ridge, so it needs `use_source: false`"
         if needs.unclipped and "none" not in experiment.clip:
             yield f"{place}: {figure.kind} needs `none` in experiments.{key}.clip"
-        if figure.kind == "transfer" and variants(experiment)[0].lambdas != experiment.lambdas:
+        if (
+            figure.kind.endswith("transfer")
+            and variants(experiment)[0].lambdas != experiment.lambdas
+        ):
             yield f"{place}: λ cannot be chosen for {key}, whose population is tied to λ"

@@ -25,7 +25,7 @@ from htl_stability.config.values import (
 )
 
 KEPT = 20480
-"""Quantiles, histograms and the transfer table use at most this many replicates of a cell."""
+"""Quantiles and histograms use at most this many replicates of a cell."""
 DEFAULT_REPLICATES = 2000
 """For a study that gives neither `replicates` nor `precision`."""
 
@@ -81,7 +81,7 @@ class Config(Section):
     precision: Precision | None = None
     max_replicates: MaxReplicates | None = None
     replicates: Replicates | None = None
-    transfer_replicates: TransferReplicates = 1000
+    transfer_replicates: TransferReplicates = 200
     delta: Annotated[Real, Field(ge=1e-9, le=0.999)] = 0.05
     results: Folder = "results"
     conjectures: Text | None = None

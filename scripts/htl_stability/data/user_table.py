@@ -64,7 +64,9 @@ def load_table(spec: Mapping[str, Any]) -> Dataset:
         classes=examples.target.classes,
     )
     source = sources[:, 0] if names else np.zeros(len(y))
-    return Dataset(x, y, source, task.weights, description, column_uses(examples, kept), task)
+    return Dataset(
+        x, y, source, task.weights, description, column_uses(examples, kept), task, aside
+    )
 
 
 def load_new_rows(spec: Mapping[str, Any]) -> NewRows:

@@ -13,6 +13,3 @@ LARGEST = (
 )
 """The audit's fields that are summarised by their maximum."""
 AVERAGED = ("squared_norm", "lemma3_side", "beyond_kappa")
-
-METHODS = ("target", "htl", "htl_unclipped")
-"""The methods for which λ is chosen by leave-one-out."""

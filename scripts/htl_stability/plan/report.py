@@ -51,13 +51,15 @@ def plan_report(
     experiments: list[Experiment],
     claims: Job,
     figures: Sequence[Job],
+    predictions: Mapping[str, Job],
 ) -> Job:
     folder, templates = fingerprint.WORKFLOW / "workflow" / "report", dict[str, str]()
     for template in sorted(folder.glob("*.html")):
         templates |= planner.file(str(template), "the report's template")
     drawn, provenance = [job.output for job in figures], _provenance(config, planner)
+    predicted = {name: job.output for name, job in predictions.items()}
     return planner.job(
-        compose.Params(experiments, claims.output, drawn, provenance, str(folder)),
+        compose.Params(experiments, claims.output, drawn, predicted, provenance, str(folder)),
         "report",
         "report",
         files=templates,

@@ -60,3 +60,4 @@ class Dataset:
     description: str = ""
     columns: list[ColumnUse] = field(default_factory=list)
     task: Task | None = None  # the same rows; a synthetic population has none
+    unlabelled: int = 0  # a table's further rows, which have no target

@@ -1,69 +1,192 @@
-"""Whether transfer helps on a real task: what workflow/report/advice.html shows."""
+"""The answer for a real task, in words: what workflow/report/advice.html shows.
 
-import itertools
-from collections.abc import Sequence
+Only the intervals of methods.csv give verdicts. The learning curves' errors are those of the
+simulation, and say nothing of the table's own luck.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-import pandas as pd
-
 from htl_stability.cache.evaluated import Evaluated
-from htl_stability.estimates.confidence import student95
+from htl_stability.cache.storage import read_json
+from htl_stability.estimates import assessment
+from htl_stability.estimates.assessment import Assessment, Predicted, Row, decide
+from htl_stability.report.formats import number
 
-REAL = ("table", "diabetes", "digits")
-"""The kinds of population for which the report answers whether transfer helps."""
+WORDS = {
+    "source": "Keep the old model",
+    "recalibrated": "Recalibrate it",
+    "target": "Ridge without it",
+    "feature": "Ridge with it as a feature",
+    "htl": "Ridge on its errors (HTL)",
+    "weighted": "The new model",
+}
+WORDS_WITHOUT_SOURCE = {"target": "Ridge", "htl": "Ridge that shrinks towards 0"}
+FINDINGS = {
+    "switch": "Use the new model: {error}, against {against} for {old}.",
+    "keep": "Keep {old}: {error}, and learning from these rows shows no gain.",
+    "unclear": "There is no clear gain over {old}. The new model is the likelier winner: {error}, "
+    "against {against}.",
+    "unconfirmed": "The new model beats {old} within the table's dates, but the latest rows do not "
+    "confirm it: {error}, against {against}.",
+    "no source": "There is no old model, so nothing is transferred. Use the new model: {error}.",
+}
 
 
-NO_SOURCE = (
-    "There is no source, so nothing is transferred: HTL is here ridge that shrinks towards 0, "
-    "which differs from the target alone only in its intercept and clipping."
-)
+def interval(row: Row, name: str) -> str:
+    return f"{number(row[f'{name}_low'])} to {number(row[f'{name}_high'])}"
 
 
-def _outcome(row: dict[str, Any]) -> str:
-    margin = student95(row["replicates"]) * row["htl_gain_se"] + 1e-9 * row["target_risk"]
-    return (
-        "helps" if row["htl_gain"] > margin else "hurts" if row["htl_gain"] < -margin else "unclear"
+def listed(names: list[str], most: int = 4) -> str:
+    quoted = [f"“{name}”" for name in names[:most]] + [f"{len(names) - most} more"] * (
+        len(names) > most
     )
+    return " and ".join(filter(None, [", ".join(quoted[:-1]), quoted[-1]]))
 
 
-def _summary(rows: Sequence[dict[str, Any]]) -> str:
-    """Where transfer helps and where it stops, by the paired 95% interval at each m."""
-    words = {"helps": "helps", "hurts": "hurts", "unclear": "makes no clear difference"}
-    parts = [
-        f"{words[outcome]} at m = {', '.join(str(row['m']) for row in run)}"
-        for outcome, run in itertools.groupby(rows, _outcome)
-    ]
-    helps = [_outcome(row) == "helps" for row in rows]
-    if helps[-1]:
-        ending = "It still helps at the largest m tried."
-    elif any(helps):
-        last = max(position for position, helped in enumerate(helps) if helped)
-        ending = f"It stops helping between m = {rows[last]['m']} and m = {rows[last + 1]['m']}."
-    else:
-        ending = "It helps at no m tried."
-    return f"Against the target alone, transfer {'; '.join(parts)}. {ending}"
+@dataclass
+class Answer:
+    experiment: Evaluated
+    predictions: str | None
+    """The bundle of `stages.predict`."""
 
+    def __post_init__(self) -> None:
+        self.name, self.title = self.experiment.name, self.experiment.title
+        self.about, self.own = self.experiment.about, self.experiment.about["kind"] == "table"
+        self.facts = Assessment.restored(read_json(self.experiment.bundle, "assessment"))
+        self.methods = self.experiment.table("methods").to_dict("records")
+        self.decision = decide(self.methods, self.facts)
+        self.advises = self.decision.verdict != "too small"
 
-def _wants_smaller_lambda(row: dict[str, Any], cells: pd.DataFrame) -> bool:
-    """Leave-one-out often picks the grid's edge, and the risk has not levelled off there."""
-    risks = cells.loc[cells["m"] == row["m"], "risk"].to_numpy()
-    return row["htl_picks_smallest"] > 0.25 and (len(risks) < 2 or risks[0] < 0.99 * risks[1])
+    @cached_property
+    def predicted(self) -> Predicted | None:
+        return Predicted(**read_json(self.predictions, "predicted")) if self.predictions else None
 
+    def method(self, name: str) -> Row:
+        return next(row for row in self.methods if row["method"] == name)
 
-def answer(experiment: Evaluated) -> dict[str, Any]:
-    """A real task's transfer rows, each with the cell at leave-one-out's median λ."""
-    rows, cells = experiment.table("transfer").to_dict("records"), experiment.cells
-    cells = cells[cells["clip_rule"] == cells["clip_rule"].iloc[0]]
-    for row in rows:
-        lam = min(row["htl_lambda"], cells["lambda"].max())
-        row["cell"] = cells[(cells["m"] == row["m"]) & (cells["lambda"] == lam)].iloc[0].to_dict()
-    return {
-        "name": experiment.name,
-        "own": experiment.about["kind"] == "table",
-        "about": experiment.about,
-        "rows": rows,
-        "finding": _summary(rows) if experiment.about["has_source"] else NO_SOURCE,
-        "exact": cells["exact"].all(),
-        "smallest_lambda": cells["lambda"].min(),
-        "grid_too_high": any(_wants_smaller_lambda(row, cells) for row in rows),
-    }
+    def words(self, row: Row) -> str:
+        kind, _, source = row["method"].partition(":")
+        words = WORDS if self.facts.source_names else WORDS | WORDS_WITHOUT_SOURCE
+        return f"Keep “{source}”" if source else words.get(kind, kind)
+
+    def cell(self, row: Row, name: str) -> tuple[str, str]:
+        return number(row[name]), interval(row, name)
+
+    def outcome(self, row: Row, name: str) -> str:
+        """The new model against this row's method."""
+        if row[f"{name}_low"] > self.facts.slack:
+            return "better"
+        return "worse" if row[f"{name}_high"] < -self.facts.slack else "not clear"
+
+    @property
+    def _old(self) -> str:
+        name = self.decision.source and self.decision.source["method"].partition(":")[2]
+        return f"the old model “{name}”" if name else "the old model"
+
+    @property
+    def _advised(self) -> Row:
+        source = self.decision.source
+        return source if source and self.decision.verdict == "keep" else self.method("weighted")
+
+    @property
+    def _error(self) -> str:
+        if self.decision.drifts:
+            risk, bounds = self.cell(self._advised, "latest_risk")
+            return f"on the latest rows its squared error is {risk} (95% interval {bounds})"
+        risk, bounds = self.cell(self._advised, "risk")
+        return f"its expected squared error is {risk} (95% interval {bounds})"
+
+    @property
+    def finding(self) -> str:
+        """What to use, and its error."""
+        if not self.advises:
+            return (
+                "The table is too small to compare methods, so there is no advice. That takes "
+                f"{assessment.FEWEST_ROWS} different rows, in at least {assessment.FEWEST_GROUPS} "
+                "independent groups of about equal weight."
+            )
+        verdict, source = self.decision.verdict, self.decision.source
+        against = source and number(source["latest_risk" if self.decision.drifts else "risk"])
+        text = FINDINGS[verdict].format(old=self._old, error=self._error, against=against)
+        if self.facts.reproducing:
+            names = listed(self.facts.reproducing)
+            return f"First check {names}, from which the target follows almost exactly. {text}"
+        return text
+
+    @property
+    def stakes(self) -> str:
+        """The paired gain over the old model, or with no clear gain what each choice could cost."""
+        old = self.decision.source
+        if old is None:
+            return ""
+        late = self.decision.drifts or self.decision.verdict == "unconfirmed"
+        name, where = ("latest_gain", " on the latest rows") if late else ("gain", "")
+        gain, bounds = self.cell(old, name)
+        text = f"The new model's gain over {self._old}{where} is {gain} (95% interval {bounds})."
+        if self.decision.verdict == "switch":
+            return text
+        keeping, switching = (
+            number(max(cost, 0)) for cost in (old[f"{name}_high"], -old[f"{name}_low"])
+        )
+        return (
+            f"{text} So keeping the old model could add up to {keeping} to the squared error, "
+            f"and switching up to {switching}."
+        )
+
+    @property
+    def typical(self) -> str:
+        """The advised model's root mean squared error."""
+        return number(math.sqrt(self._advised["latest_risk" if self.decision.drifts else "risk"]))
+
+    def warnings(self) -> Iterator[str]:
+        facts = self.facts
+        if facts.reproducing:
+            yield (
+                f"The target follows almost exactly from {listed(facts.reproducing)}. If you would "
+                "not know that when you need a prediction, list it under ignore and run again: "
+                "until then every error here is too low."
+            )
+        if self.decision.drifts and facts.latest:
+            yield (
+                f"The data change with time. Learnt from earlier rows, the error from "
+                f"{facts.latest.start} on is clearly above that by leave-one-out, which fills in "
+                "between known dates. For later dates trust the first, and expect the intervals "
+                "of predictions to be too narrow."
+            )
+        if self.advises:
+            for row in self.methods:
+                if self.outcome(row, "gain") == "worse" and not row["method"].startswith("source"):
+                    yield f"“{self.words(row)}” does clearly better here than the new model."
+        if (new := self.predicted) and new.outside:
+            yield (
+                f"Of the {new.rows:,} new rows, {new.outside:,} lie outside the labelled rows' "
+                f"range in {listed(new.columns)}. Their intervals may be too narrow."
+            )
+
+    @property
+    def doubling(self) -> str:
+        assert self.facts.doubling
+        gain, low, high = self.facts.doubling
+        risk, rows = self.method("weighted")["risk"], self.facts.distinct
+        text = f"The last doubling of labels, from {rows // 2:,} to {rows:,}, took the new model's "
+        text += f"squared error from {number(risk + gain)} to {number(risk)}: "
+        clear = "a gain of" if low > self.facts.slack else "no clear gain, at"
+        return f"{text}{clear} {number(gain)} (95% interval {number(low)} to {number(high)})."
+
+    @cached_property
+    def curves(self) -> list[dict[Any, Any]]:
+        """The rows of transfer.csv, each with the cell at leave-one-out's median λ."""
+        rows, cells = self.experiment.table("transfer").to_dict("records"), self.experiment.cells
+        cells = cells[cells["clip_rule"] == cells["clip_rule"].iloc[0]]
+        for row in rows:
+            own = cells[cells["m"] == row["m"]]
+            lam, risks = min(row["htl_lambda"], own["lambda"].max()), own["risk"].to_numpy()
+            row["cell"] = own[own["lambda"] == lam].iloc[0].to_dict()
+            # Leave-one-out often picks the grid's edge, and the risk has not levelled off there.
+            falling = len(risks) < 2 or risks[0] < 0.99 * risks[1]
+            row["wants_smaller_lambda"] = row["htl_picks_smallest"] > 0.25 and falling
+        return rows

@@ -23,7 +23,9 @@ def run(p: Params, threads: int) -> Members:
     }
     numbers = headline(experiments, claims) | {"seed": str(p.provenance["config"]["seed"])}
     findings = Findings(claims, figures, numbers)
-    answers = [advice.answer(each) for each in experiments if each.about["kind"] in REAL]
+    answers = [
+        advice.Answer(e, p.predictions.get(e.name)) for e in experiments if e.about["kind"] in REAL
+    ]
     html = page.render(
         p.templates,
         findings,
@@ -34,7 +36,7 @@ def run(p: Params, threads: int) -> Members:
     )
     yield "files/report.html", html.encode()
     yield "files/provenance.json", json.dumps(p.provenance, indent=1, sort_keys=True).encode()
-    own = [answer["finding"] for answer in answers if answer["own"]]
+    own = [answer.finding for answer in answers if answer.own]
     yield json_member("about", {"finding": " ".join(own) or findings.opening()})
 
     verdicts, titles = claims.to_dict("records"), {each.name: each.title for each in experiments}

@@ -36,6 +36,8 @@ def run(p: Params, threads: int) -> Members:
     yield json_member("about", about)
     yield from array_members("cells", table)
     yield from array_members("slopes", fit_slopes(table, about["swept"], extra))
-    transfer = [row for bundle in p.compared for row in read_json(bundle, "transfer")]
-    yield from array_members("transfer", pd.DataFrame(transfer))
+    for name, bundle in (("transfer", p.compared), ("methods", p.assessed)):
+        yield from array_members(name, pd.DataFrame(read_json(bundle, name) if bundle else []))
+    if p.assessed:
+        yield json_member("assessment", read_json(p.assessed, "assessment"))
     yield from array_members("extra", {k: v for k, v in extra.items() if "jackknife" not in k})

@@ -10,10 +10,18 @@ from htl_stability.errors import InputError
 AT_START = set(sys.modules)
 
 
-def table(options: str) -> tuple[int, ...]:
+def table(options: str) -> tuple[tuple[int, ...], int]:
+    """Its points and features, and its rows without a target."""
     from htl_stability.data.load import load_population
 
-    return load_population("htl_stability.data.user_table", json.loads(options))[0].x.shape
+    population, data = load_population("htl_stability.data.user_table", json.loads(options))
+    return population.x.shape, data.unlabelled
+
+
+def new_rows(options: str) -> None:
+    from htl_stability.data.user_table import load_new_rows
+
+    load_new_rows(json.loads(options))
 
 
 def conjectures(path: str) -> tuple[bool, list[str]]:

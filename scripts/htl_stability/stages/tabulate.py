@@ -18,6 +18,11 @@ def _stacked(experiments: Sequence[Evaluated], name: str) -> pd.DataFrame:
     return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
 
 
+def _starting(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    """With these columns first, even if it has no rows."""
+    return table.reindex(columns=list(dict.fromkeys([*columns, *table])))
+
+
 def run(p: Params, threads: int) -> Members:
     experiments = [Evaluated(each.name, each.evaluated) for each in p.experiments]
     cells, about = _stacked(experiments, "cells"), experiments[0].about
@@ -43,13 +48,16 @@ def run(p: Params, threads: int) -> Members:
     measured += [name for name in cells if name.endswith(("_unresolved", "_plain", "_plain_se"))]
     transfer = _stacked(experiments, "transfer")
     first = ["experiment", "m", "setting", "clip", "replicates", "source_risk"]
+    methods = _stacked(experiments, "methods")
+    compared = [name + end for name in ("risk", "gain") for end in ("", "_low", "_high")]
     fitted = _stacked(experiments, "slopes")[["experiment", *slopes.COLUMNS]]
     used = [(each.name, *column) for each in experiments for column in each.about["columns"]]
     tables = {
         "measurements": cells[[*keys, "replicates", *source, *measured, *POPULATION[1:]]],
         "bounds": cells[[*keys, *source, "delta", *about["bounds"]]],
         "rates": cells[[*keys, *about["rates"]]],
-        "transfer": transfer.reindex(columns=list(dict.fromkeys([*first, *transfer]))),
+        "transfer": _starting(transfer, first),
+        "methods": _starting(methods, ["experiment", "method", *compared]),
         "slopes": fitted.astype({"m": "Int64"}),
         "columns": pd.DataFrame(used, columns=["experiment", "column", "role", "treatment"]),
     }

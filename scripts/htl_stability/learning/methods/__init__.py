@@ -26,8 +26,6 @@ class Fitted(Protocol):
 
 
 class Method(Protocol):
-    LABEL: str
-    """Its name in figures and the report."""
     NEEDS_SOURCE: bool
 
     def fit(self, sample: Sample) -> Fitted: ...

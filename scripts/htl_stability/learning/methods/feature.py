@@ -6,7 +6,6 @@ from htl_stability.learning.transfer.blend import Blend, least_risk
 from htl_stability.learning.transfer.family import Family, Space
 from htl_stability.learning.transfer.sample import Rows, Sample, Scaler
 
-LABEL = "source as a feature"
 NEEDS_SOURCE = True
 
 

@@ -6,7 +6,6 @@ from htl_stability.learning.transfer.blend import Blend, least_risk
 from htl_stability.learning.transfer.family import Family, Space
 from htl_stability.learning.transfer.sample import Sample
 
-LABEL = "recalibrated source"
 NEEDS_SOURCE = True
 RIDGE = np.array([1e-8])
 """Just enough to define the slopes where a source is constant, or repeats another."""

@@ -6,7 +6,6 @@ import numpy as np
 
 from htl_stability.learning.transfer.sample import Rows, Sample
 
-LABEL = "source alone"
 NEEDS_SOURCE = True
 
 

@@ -6,7 +6,6 @@ from htl_stability.learning.transfer.blend import Blend, least_risk
 from htl_stability.learning.transfer.family import Family, Space
 from htl_stability.learning.transfer.sample import Sample
 
-LABEL = "target alone"
 NEEDS_SOURCE = False
 
 

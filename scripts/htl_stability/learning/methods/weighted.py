@@ -16,19 +16,20 @@ from htl_stability.learning.transfer.blend import Blend
 from htl_stability.learning.transfer.family import INFINITE, NOTHING, Family, Space
 from htl_stability.learning.transfer.sample import Rows, Sample
 
-LABEL = "weighted (TransferRidge)"
 NEEDS_SOURCE = False
 
 BETAS, BETA_PRIOR = np.array([0.5, 0.75, 1]), np.array([1, 1, 2])
-"""Trust in a source as it stands. β = 0 has the prior 1."""
+"""Trust in a source as it stands."""
+IGNORING_PRIOR = 2
+"""Of β = 0."""
 FITTED_PRIOR = 0.5
 """Of a fitted β, which serves a source in other units or of the wrong sign."""
 UNCHANGED_PRIOR = 0.3
 """Of a source with no correction at all. The other candidates share a prior of 1."""
 LINEAR_ALPHAS = np.array([1e-5, 3e-3, 0.03, 0.3, 3, 30, 300, np.inf])
-LINEAR_PRIOR = np.array([0.1, 0.3, 0.4, 0.55, 0.7, 0.8, 0.4, 1.5])
+LINEAR_PRIOR = np.array([0.01, 0.15, 0.5, 0.7, 0.8, 0.7, 0.3, 0.7])
 RBF_ALPHAS = np.array([1e-4, 3e-3, 0.03, 0.3, 3, 30])
-RBF_PRIOR = np.array([0.05, 0.15, 0.2, 0.3, 0.35, 0.4])
+RBF_PRIOR = np.array([0.07, 0.2, 0.3, 0.4, 0.5, 0.5])
 FARTHEST = 4
 """Features are cut off so many standard deviations from their mean."""
 CENTRES = 500
@@ -72,7 +73,7 @@ def _slopes(usable: np.ndarray, sources: int) -> tuple[np.ndarray, list[np.ndarr
     averages = [np.bincount(each, minlength=sources) / len(each) for each in sets]
     fixed = np.vstack([np.zeros((1, sources)), *(np.outer(BETAS, each) for each in averages)])
     prior = np.append(np.tile(BETA_PRIOR, len(sets)), np.full(len(sets), FITTED_PRIOR))
-    return fixed, sets, np.append(1, prior / max(len(sets), 1))
+    return fixed, sets, np.append(IGNORING_PRIOR, prior / max(len(sets), 1))
 
 
 class _Inputs:

@@ -69,9 +69,10 @@ class Blend:
         return values.clip(*self.limits) if self.limits else values
 
     @cached_property
-    def _nested_weights(self) -> list[tuple[Solver, np.ndarray]]:
+    def _nested_weights(self) -> np.ndarray:
+        """The weights that the sample gives without each fold."""
         risks = [solver.risks_without() for solver in self.solvers]
-        return self._each(self.weigh(np.hstack([each.reshape(len(each), -1) for each in risks])))
+        return self.weigh(np.hstack([each.reshape(len(each), -1) for each in risks]))
 
     def _predictions(self, residuals: list[np.ndarray]) -> np.ndarray:
         values = self.sample.y - sum(residuals)
@@ -80,8 +81,14 @@ class Blend:
     @cached_property
     def one_out(self) -> np.ndarray:
         """At each row, the prediction of the whole procedure without the row's fold, (m,)."""
-        return self._predictions([solver.one_out(w) for solver, w in self._nested_weights])
+        return self._predictions([s.one_out(w) for s, w in self._each(self._nested_weights)])
 
     def two_out(self) -> np.ndarray:
-        """The same without each other fold too, (folds, m), but with the same weights."""
-        return self._predictions([solver.two_out(w) for solver, w in self._nested_weights])
+        """The same without each other fold too, (folds, m).
+
+        The weights without two folds would take leaving out three. So each of the two is taken to
+        shift them as it does when it is left out alone.
+        """
+        nested = self._nested_weights
+        parts = zip(self._each(nested), self._each(nested - self.weights), strict=True)
+        return self._predictions([solver.two_out(w, shifts) for (solver, w), (_, shifts) in parts])

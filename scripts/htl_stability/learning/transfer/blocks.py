@@ -9,8 +9,6 @@ Shapes: m rows, g groups, c targets.
 
 import numpy as np
 
-from htl_stability.learning.leave_out import without_two
-
 
 class Blocks:
     """The groups of a sample, sorted by size."""
@@ -50,12 +48,3 @@ class Blocks:
                 solved = top / bottom if scored.shape[1] == 1 else np.linalg.solve(bottom, top)
                 residuals[names[:, None, None], scored] = solved
         return residuals.transpose(2, 0, 1)
-
-
-def rows_two_out(maker: np.ndarray, training: np.ndarray) -> np.ndarray:
-    """`Blocks.two_out` where row i is group i, at a fraction of its cost."""
-    slack, cross = maker.diagonal(), maker.copy()
-    np.fill_diagonal(cross, 0)
-    top, bottom = without_two(cross, slack, training[:, None], slack[:, None], training[..., None])
-    top /= bottom
-    return top

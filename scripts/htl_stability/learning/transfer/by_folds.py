@@ -97,11 +97,12 @@ class ByFolds:
         return totals / (len(self.sample) - self.fold_weights)[:, None, None]
 
     def one_out(self, weights: np.ndarray) -> np.ndarray:
-        return self.two_out(weights)[self.sample.folds, np.arange(len(self.sample))]
+        return self.two_out(weights, 0 * weights)[self.sample.folds, np.arange(len(self.sample))]
 
-    def two_out(self, weights: np.ndarray) -> np.ndarray:
+    def two_out(self, weights: np.ndarray, shifts: np.ndarray) -> np.ndarray:
         residuals = np.zeros((self.count, len(self.sample)))
-        coef, mix, intercept = self._parts(np.einsum("aln,ablnz->abz", weights, self._without_two))
+        pairs = weights[:, None] + shifts * (1 - np.eye(self.count))[..., None, None]
+        coef, mix, intercept = self._parts(np.einsum("abln,ablnz->abz", pairs, self._without_two))
         for fold, rows, columns in self._chunks():
             targets = mix[fold] @ self.targets.values[:, rows]
             residuals[:, rows] = targets - coef[fold] @ columns.T - intercept[fold, :, None]

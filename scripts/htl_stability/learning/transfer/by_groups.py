@@ -11,12 +11,12 @@ from functools import cached_property
 import numpy as np
 
 from htl_stability.learning.kernels import eigenpairs
-from htl_stability.learning.leave_out import ResidualMaker
-from htl_stability.learning.transfer.blocks import Blocks, rows_two_out
+from htl_stability.learning.leave_out import ResidualMaker, blocks, without_two
+from htl_stability.learning.transfer.blocks import Blocks
 from htl_stability.learning.transfer.family import Family, Targets, Term
 from htl_stability.learning.transfer.sample import Sample
 
-NEGLIGIBLE = 1e-12
+NEGLIGIBLE = 1e-9
 """A weight below this changes no digit that matters."""
 
 
@@ -86,8 +86,7 @@ class ByGroups:
         self.products = self.each @ self.scaled.T
         self.mix = self.targets.combinations(self.products)
         self.training = self.mix @ self.each
-        single = np.array_equal(sample.groups, np.arange(len(sample)))
-        self.blocks = None if single else Blocks(sample.groups)
+        self.blocks = None if len(sample.group_weights) == len(sample) else Blocks(sample.groups)
 
     @cached_property
     def _fitted(self) -> list[np.ndarray]:
@@ -96,33 +95,54 @@ class ByGroups:
         roots = [np.linalg.cholesky(self.targets.normal(self.products, own)) for own in owns]
         return [np.linalg.inv(r) @ self.each[:, own] for r, own in zip(roots, owns, strict=True)]
 
-    def _makers(self, wanted: np.ndarray | None = None) -> Iterator[tuple[int, slice, np.ndarray]]:
-        """Each P (m, m), with the ridge and the choices of β that share it, if any is wanted."""
-        fixed, everyone = len(self.family.fixed), np.arange(len(self.sample))
-        wanted = np.ones(self.family.shape, bool) if wanted is None else wanted
-        for ridge in np.flatnonzero(wanted.any(axis=1)).tolist():
-            maker = self.maker.rows(ridge, everyone)
-            if wanted[ridge, :fixed].any():
-                yield ridge, slice(fixed), maker
-            for place, z in enumerate(self._fitted, fixed):
-                if wanted[ridge, place]:
-                    yield ridge, slice(place, place + 1), maker - np.dot(z[ridge].T, z[ridge])
+    def _makers(self, ridge: int, rows: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        """These rows of each P at one ridge, with the choices of β that share it."""
+        maker, fixed = self.maker.rows(ridge, rows), len(self.family.fixed)
+        yield slice(fixed), maker
+        for place, z in enumerate(self._fitted, fixed):
+            yield slice(place, place + 1), maker - np.dot(z[ridge].T[rows], z[ridge])
+
+    @cached_property
+    def _slack(self) -> np.ndarray:
+        """Every candidate's P_jj, (l, n, m)."""
+        slack = self.maker.slack[:, None].repeat(self.family.shape[1], axis=1)
+        for place, z in enumerate(self._fitted, len(self.family.fixed)):
+            slack[:, place] -= (z * z).sum(axis=1)
+        return slack
 
     @cached_property
     def _one_out(self) -> np.ndarray:
         """Every candidate's residuals, times the roots of the weights, (l, n, m)."""
         if self.blocks is None:
-            slack = self.maker.slack[:, None].repeat(self.family.shape[1], axis=1)
-            for place, z in enumerate(self._fitted, len(self.family.fixed)):
-                slack[:, place] -= (z * z).sum(axis=1)
-            return self.training / slack
+            return self.training / self._slack
         residuals = np.empty_like(self.training)
-        for ridge, which, maker in self._makers():
-            residuals[ridge, which] = self.blocks.one_out(maker, self.training[ridge, which])
+        for ridge, training in enumerate(self.training):
+            for which, maker in self._makers(ridge, np.arange(len(self.sample))):
+                residuals[ridge, which] = self.blocks.one_out(maker, training[which])
         return residuals
 
-    def _two_out(self, maker: np.ndarray, training: np.ndarray) -> np.ndarray:
-        return (self.blocks.two_out if self.blocks else rows_two_out)(maker, training)
+    def _two_out(self, ridge: int) -> Iterator[tuple[slice, slice, np.ndarray]]:
+        """Some choices of β, some removed groups, and the residuals (choices, removed, m).
+
+        They are those without the removed group and each row's own, and 0 in the removed group.
+        """
+        everyone, training = np.arange(len(self.sample)), self.training[ridge]
+        if self.blocks:
+            for which, maker in self._makers(ridge, everyone):
+                residuals = self.blocks.two_out(maker, training[which])
+                residuals[:, self.sample.groups, everyone] = 0
+                yield which, slice(None), residuals
+            return
+        for removed in blocks(len(everyone), 2 * len(everyone)):
+            own = everyone[: removed.stop - removed.start], everyone[removed]
+            for which, cross in self._makers(ridge, everyone[removed]):
+                slack, t = self._slack[ridge, which.start or 0], training[which]
+                top, bottom = without_two(
+                    cross, slack, t[:, None], slack[removed, None], t[:, removed, None]
+                )
+                bottom[own] = np.inf
+                top /= bottom
+                yield which, removed, top
 
     def risks(self) -> np.ndarray:
         residuals = self._one_out
@@ -144,21 +164,22 @@ class ByGroups:
         return Term(self.family, coef, intercept, total @ self.targets.slopes)
 
     def risks_without(self) -> np.ndarray:
-        sample = self.sample
-        totals = np.empty((len(sample.group_weights), *self.family.shape))
-        for ridge, which, maker in self._makers():
-            residuals = self._two_out(maker, self.training[ridge, which])
-            residuals[:, sample.groups, np.arange(len(sample))] = 0
-            totals[:, ridge, which] = np.vecdot(residuals, residuals).T
-        return totals / (len(sample) - sample.group_weights)[:, None, None]
+        totals = np.empty((len(self.sample.group_weights), *self.family.shape))
+        for ridge in range(len(self.family.alphas)):
+            for which, removed, residuals in self._two_out(ridge):
+                totals[removed, ridge, which] = np.vecdot(residuals, residuals).T
+        return totals / (len(self.sample) - self.sample.group_weights)[:, None, None]
 
     def one_out(self, weights: np.ndarray) -> np.ndarray:
         return np.einsum("mln,lnm->m", weights[self.sample.groups], self._one_out) / self.root
 
-    def two_out(self, weights: np.ndarray) -> np.ndarray:
-        total = np.zeros((len(weights), len(self.sample)))
-        for ridge, which, maker in self._makers(weights.max(axis=0) > NEGLIGIBLE):
-            residuals = self._two_out(maker, self.training[ridge, which])
-            residuals *= weights[self.sample.groups, ridge, which].T[:, None]
-            total += residuals.sum(axis=0)
-        return total / self.root
+    def two_out(self, weights: np.ndarray, shifts: np.ndarray) -> np.ndarray:
+        groups, total = self.sample.groups, np.zeros((len(weights), len(self.sample)))
+        for ridge in np.flatnonzero((weights + abs(shifts)).max(axis=(0, 2)) > NEGLIGIBLE).tolist():
+            own, shift = weights[groups, ridge].T.copy(), shifts[:, ridge].T
+            for which, removed, residuals in self._two_out(ridge):
+                total[removed] += np.einsum("cbm,cm->bm", residuals, own[which])
+                total[removed] += np.einsum("cbm,cb->bm", residuals, shift[which, removed])
+        total /= self.root
+        total[groups, np.arange(len(groups))] = self.one_out(weights)
+        return total

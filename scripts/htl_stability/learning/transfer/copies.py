@@ -60,7 +60,7 @@ def _by_chance(columns: list[np.ndarray], is_source: list[bool], equal_pairs: in
 
 
 def linked(groups: np.ndarray, first_copy: np.ndarray) -> np.ndarray:
-    """Merge the groups that share a copy, and number the result from 0."""
+    """Merge the groups that share a copy."""
     from scipy.sparse import coo_array, csgraph
 
     groups = _codes(groups)

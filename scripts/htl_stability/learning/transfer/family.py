@@ -125,5 +125,8 @@ class Solver(Protocol):
     def one_out(self, weights: np.ndarray) -> np.ndarray:
         """Each row's residuals without its fold, summed with that fold's weights (f, l, n)."""
 
-    def two_out(self, weights: np.ndarray) -> np.ndarray:
-        """The same without each fold as well, (f, m). At a row's own fold it is `one_out`."""
+    def two_out(self, weights: np.ndarray, shifts: np.ndarray) -> np.ndarray:
+        """The same without each other fold too, whose `shifts` are added to the weights, (f, m).
+
+        At a row's own fold it is `one_out`.
+        """

@@ -15,7 +15,7 @@ from htl_stability.learning.transfer.copies import copies, linked
 
 EXACT_ROWS = 1000
 """Up to this m every group is left out in turn. Beyond it time and memory are linear in m."""
-BLOCK_NUMBERS = 10**7
+BLOCK_NUMBERS = 2 * 10**7
 """The most numbers that leaving out every pair of groups may take. Only a huge group among many
 small ones needs more."""
 FOLDS, WIDE_FOLDS = 10, 4
@@ -56,6 +56,11 @@ class Scaler:
         return (columns - self.mean) / self.spread
 
 
+def _numbered(groups: np.ndarray) -> np.ndarray:
+    _, first, codes = np.unique(groups, return_index=True, return_inverse=True)
+    return first.argsort().argsort()[codes]
+
+
 @dataclass(frozen=True)
 class Sample:
     """m rows with targets. `of` makes one from a table."""
@@ -65,7 +70,7 @@ class Sample:
     weights: np.ndarray
     """Positive, with mean 1."""
     groups: np.ndarray
-    """Each row's group. Every number from 0 to the largest occurs."""
+    """Each row's group. They are numbered from 0 in the order of their first rows."""
     limits: tuple[float, float] | None = None
     """The lower and the higher value of a target with two classes."""
     alphas: np.ndarray = field(default_factory=ALPHAS.copy)
@@ -92,16 +97,21 @@ class Sample:
             np.arange(len(distinct)) if groups is None else linked(groups[used], first)[distinct]
         )
         weights, kept = np.bincount(first, weights[used])[distinct], used[distinct]
-        values = np.unique(y[kept])
-        limits = (float(values[0]), float(values[1])) if len(values) == 2 else None
         rows = rows if len(kept) == len(y) else rows[kept]
-        return cls(rows, y[kept], weights / weights.mean(), groups, limits), kept
+        return replace(cls.independent_rows(rows, y[kept], weights), groups=_numbered(groups)), kept
+
+    @classmethod
+    def independent_rows(cls, rows: Rows, y: np.ndarray, weights: np.ndarray) -> Self:
+        """The sample in which every row is a group, even if it equals another."""
+        values = np.unique(y)
+        limits = (float(values[0]), float(values[1])) if len(values) == 2 else None
+        return cls(rows, y, weights / weights.mean(), np.arange(len(y)), limits)
 
     def __len__(self) -> int:
         return len(self.y)
 
     def __getitem__(self, which: np.ndarray) -> Self:
-        weights, groups = self.weights[which], np.unique(self.groups[which], return_inverse=True)[1]
+        weights, groups = self.weights[which], _numbered(self.groups[which])
         weights = weights / weights.mean()
         return replace(self, rows=self.rows[which], y=self.y[which], weights=weights, groups=groups)
 

@@ -3,18 +3,27 @@
 from dataclasses import dataclass
 from typing import Any
 
-from htl_stability.plan.params.simulate import Sampling
+from htl_stability.cache.job import Bundle
 
 
 @dataclass(frozen=True)
-class Comparison:
-    sampling: Sampling
-    replicates: int
-    swept: dict[str, Any]
+class Curve:
+    """One population, and the samples to take from it."""
+
+    population: Bundle
     label: str
+    swept: dict[str, Any]
+    drawn: list[int]
+    enumerated: list[int]
+    """The m at which samples are drawn, and those at which every sample is taken."""
 
 
 @dataclass(frozen=True)
 class Params:
     env = "numerics"
-    comparisons: list[Comparison]
+    curves: list[Curve]
+    real: bool
+    lambdas: list[float]
+    clip: float | str
+    replicates: int
+    seed: int

@@ -13,6 +13,7 @@ class Params:
     experiments: list[Experiment]
     claims: Bundle
     figures: list[Bundle]
+    predictions: dict[str, Bundle]
     provenance: dict[str, Any]
     """The content of provenance.json."""
     templates: str = field(compare=False)

@@ -10,5 +10,6 @@ class Params:
     env = "tables"
     measured: Bundle
     calibrated: Bundle
-    compared: list[Bundle]
+    compared: Bundle | None
+    assessed: Bundle | None
     conjectures: str | None

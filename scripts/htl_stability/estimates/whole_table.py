@@ -1,0 +1,93 @@
+"""Every method on all the rows of a real task, with intervals that cover the table's own luck."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from htl_stability.estimates.assessment import Assessment, Latest
+from htl_stability.learning.methods import fit_each, weighted
+from htl_stability.learning.transfer import scores
+from htl_stability.learning.transfer.diagnostics import reproducing
+from htl_stability.learning.transfer.sample import Rows, Sample
+from htl_stability.populations.dataset import Task
+
+LEVEL = 0.95
+LATEST_SHARE, FEWEST_LATEST = 0.2, 5
+"""The share of the rows that are scored from the earlier ones, and the fewest on each side."""
+HALVINGS = 10
+"""How many times a small table is cut in two, to see what its second half was worth."""
+
+Table = list[dict[str, str | float]]
+
+
+def sample_of(task: Task) -> tuple[Sample, np.ndarray]:
+    """`Sample.of` for a task."""
+    return Sample.of(Rows(task.features, task.sources), task.y, task.weights, task.groups)
+
+
+def assess(task: Task) -> tuple[Table, Assessment]:
+    """The rows of methods.csv, and what else the advice rests on."""
+    sample, kept = sample_of(task)
+    about = Assessment(
+        rows=len(task.y),
+        distinct=len(sample),
+        groups=len(sample.group_weights),
+        independent=sample.independent,
+        folds=int(sample.folds.max()) + 1,
+        variance=sample.variance,
+        source_names=task.source_names,
+        classes=task.classes,
+        reproducing=[task.feature_names[column] for column in reproducing(sample)],
+    )
+    if not sample.can_nest:
+        return [], about
+    model = weighted.fit(sample)
+    fits = fit_each(sample, task.source_names, weighted=model)
+    predictions = {name: fitted.two_out() for name, fitted in fits}
+    rows = scores.comparison(sample, predictions, LEVEL)
+    doubling = _halved(sample) - scores.group_losses(sample, predictions["weighted"])
+    about = replace(
+        about,
+        source_weights=model.slopes.tolist(),
+        doubling=scores.estimate(sample, doubling, LEVEL, paired=True),
+    )
+    if task.dates is not None and (latest := _latest(task, sample, task.dates[kept])):
+        for row, later in zip(rows, latest[0], strict=True):
+            row |= {f"latest_{name}": value for name, value in later.items() if name != "method"}
+        about = replace(about, latest=latest[1])
+    return rows, about
+
+
+def _halved(sample: Sample) -> np.ndarray:
+    """Each group's loss under `weighted` fitted to the other half of the groups."""
+    count, losses = len(sample.group_weights), []
+    for turn in range(HALVINGS if sample.is_small else 1):
+        first = (np.random.default_rng(turn).permutation(count) % 2 == 0)[sample.groups]
+        predictions = np.empty(len(sample))
+        for half in (first, ~first):
+            predictions[~half] = weighted.fit(sample[half]).predict(sample.rows[~half])
+        losses.append(scores.group_losses(sample, predictions[None])[0])
+    return np.mean(losses, axis=0)
+
+
+def _latest(task: Task, sample: Sample, dates: np.ndarray) -> tuple[Table, Latest] | None:
+    """The methods fitted to the earlier rows and scored on the latest, if both are enough."""
+    known = np.sort(dates[~np.isnan(dates)])
+    days = np.unique(known)[1:]
+    if not len(days):
+        return None
+    start = days[np.abs(known.searchsorted(days) / len(known) - (1 - LATEST_SHARE)).argmin()]
+    late, early = dates >= start, dates < start
+    apart = early & ~np.isin(sample.groups, sample.groups[late])
+    # Where most groups span both periods, as shops do, there is no keeping them apart.
+    shared = bool(2 * apart.sum() < early.sum())
+    early = early if shared else apart
+    if min(early.sum(), late.sum()) < FEWEST_LATEST:
+        return None
+    before, after = sample[early], sample[late]
+    if len(after.group_weights) < 2:
+        return None
+    fits = fit_each(before, task.source_names)
+    rows = scores.comparison(after, {name: f.predict(after.rows)[None] for name, f in fits}, LEVEL)
+    day = str(np.datetime64(int(np.floor(start)), "D"))
+    return rows, Latest(str(task.date_name), day, len(after), shared)

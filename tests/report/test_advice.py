@@ -1,0 +1,111 @@
+"""From a task to methods.csv, and from there to what the report tells its owner to do."""
+
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+from htl_stability import TransferRidge
+from htl_stability.cache.storage import json_member, write_bundle
+from htl_stability.estimates.whole_table import assess
+from htl_stability.populations.dataset import Task
+from htl_stability.report.advice import Answer
+
+
+def task(rows=100, shift=0.0, seed=0, **more):
+    """The source is the true regression function, but for `shift` times the second feature."""
+    rng = np.random.default_rng(seed)
+    x = rng.standard_normal((rows, 3))
+    y = 2 * x[:, 0] + shift * x[:, 1] + rng.standard_normal(rows)
+    return Task(x, ["a", "b", "c"], y, 2 * x[:, :1], ["old"], **more)
+
+
+@pytest.fixture
+def answer(tmp_path):
+    def of(task):
+        (rows, about), bundle = assess(task), tmp_path / "assessed.zip"
+        write_bundle(bundle, [json_member("assessment", vars(about))], lambda: None)
+        about = {"kind": "table"}
+        found = SimpleNamespace(name="", title="", bundle=bundle, about=about)
+        found.table = lambda _: pd.DataFrame(rows)
+        return Answer(found, None)
+
+    return of
+
+
+def test_the_table_is_the_librarys_with_weights_and_groups():
+    rng = np.random.default_rng(1)
+    own = task(60, 1, weights=rng.uniform(0.5, 2, 60), groups=np.arange(60) // 3)
+    model = TransferRidge([0]).fit(np.c_[own.sources, own.features], own.y, own.weights, own.groups)
+    rows = pd.DataFrame(assess(own)[0])
+    pd.testing.assert_frame_equal(rows, model.compare())
+    errors = (own.y - own.sources[:, 0]) ** 2
+    assert rows["risk"][0] == pytest.approx(np.average(errors, weights=own.weights))
+
+
+def test_a_clear_gain_is_advised_and_more_labels_are_seen_to_help(answer):
+    own = task(60)
+    found = answer(
+        replace(own, y=own.y / 10 + np.sin(2 * own.features[:, 1]) + 1.8 * own.features[:, 0])
+    )
+    assert found.finding.startswith("Use the new model")
+    assert "from 30 to 60" in found.doubling
+    assert found.facts.doubling[0] > 0
+
+
+def test_a_good_source_is_kept_exactly_where_its_risk_is_no_higher(answer):
+    verdicts = set()
+    for seed in range(12):
+        found = answer(task(30, 0.3, seed))
+        keep = found.method("source")["risk"] <= found.method("weighted")["risk"]
+        assert found.finding.startswith("Keep the old model" if keep else "There is no clear gain")
+        assert "could add up to" in found.stakes
+        verdicts.add(keep)
+    assert verdicts == {True, False}
+
+
+def test_a_source_without_any_error_is_kept(answer):
+    own = task(30)
+    assert answer(replace(own, y=own.sources[:, 0] * (1 + 1e-16))).decision.verdict == "keep"
+
+
+def test_the_best_of_several_sources_is_the_one_to_beat(answer):
+    own = task()
+    found = answer(replace(own, sources=own.sources * [-1, 1], source_names=["bad", "good"]))
+    assert found.decision.verdict != "switch"
+    assert "“good”" in found.finding
+
+
+@pytest.mark.parametrize(
+    "small",
+    [
+        task(2),
+        task(9, 9),
+        task(60, 9, groups=np.arange(60) % 3),
+        task(20, 9, weights=9.0 ** np.arange(20)),
+    ],
+)
+def test_too_few_independent_rows_get_no_advice(small, answer):
+    assert "no advice" in answer(small).finding
+
+
+def test_a_drift_in_time_is_quoted_in_place_of_leave_one_out(answer):
+    own, days = task(200), np.arange(200.0)
+    dated = replace(own, features=np.c_[own.features, days], feature_names=[*"abc", "day"])
+    dated = replace(dated, dates=days, date_name="day")
+    assert not answer(dated).decision.drifts
+    found = answer(replace(dated, y=own.y + 12 * np.sin(days / 16)))
+    new = found.method("weighted")
+    assert found.facts.latest[:3] == ("day", "1970-06-10", 40)
+    assert new["latest_risk"] > 5 * new["risk"]
+    assert "on the latest rows" in found.finding
+    assert "change with time" in next(found.warnings())
+
+
+def test_features_that_give_the_target_away_are_named(answer):
+    own = task()
+    assert not answer(own).facts.reproducing
+    assert answer(replace(own, y=np.exp(3 * own.features[:, 2]))).facts.reproducing == ["c"]
+    found = answer(replace(own, y=own.features[:, 0] + 2 * own.features[:, 2]))
+    assert found.finding.startswith("First check “a” and “c”")
