@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from htl_stability.cache.evaluated import Evaluated
 from htl_stability.estimates.tightness import at_best_lambda
-from htl_stability.report.figures.canvas import Canvas, curves, heading, legend
+from htl_stability.report.figures.canvas import Canvas, curves, heading, legend, log_scale
 from htl_stability.report.figures.content import (
     UNDEFINED,
     Caption,
@@ -52,7 +52,9 @@ def tabulate(sources: Sources) -> pd.DataFrame:
 
 def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
     columns = table.groupby("experiment", sort=False)
-    figure, axes = canvas.panels(2, len(columns), wide=len(columns) > 1, height=1.55, sharex="col")
+    figure, axes = canvas.panels(
+        2, len(columns), wide=len(columns) > 1, height=1.55, sharex="col", sharey="row"
+    )
     looks = {
         name: look | {"label": label.replace("V̂", r"$\hat{V}$").replace("λ", r"$\lambda$")}
         for name, (_, label, look) in SERIES.items()
@@ -60,7 +62,7 @@ def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
     level, lowest = table["level"].iloc[0], pick(table, panel="coverage")["y"].min()
     for (coverage, width), (_, rows) in zip(axes.T, columns, strict=True):
         curves(coverage, pick(rows, panel="coverage"), looks, log_y=False)
-        curves(width, pick(rows, panel="width"), looks)
+        curves(width, pick(rows, panel="width"), looks, log_y=False)
         coverage.axhline(level, color="black", linewidth=0.5, zorder=0, label="stated level")
         coverage.set_ylim(min(lowest, level) - 0.05, 1.01)
         if rows["x"].min() <= (dimension := rows["dimension"].iloc[0]) <= rows["x"].max():
@@ -68,6 +70,7 @@ def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
                 panel.axvline(dimension, color=GREY, linewidth=0.5, linestyle=":", label="$m = d$")
         heading(coverage, rows["title"].iloc[0])
         width.set_xlabel(SYMBOLS["m"])
+    log_scale(axes[1, 0], "y", pick(table, panel="width")["y"].to_numpy())
     axes[0, 0].set_ylabel("coverage")
     axes[1, 0].set_ylabel("mean width over true risk")
     legend(figure)

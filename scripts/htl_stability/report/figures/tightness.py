@@ -55,7 +55,10 @@ def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
         heading(every, rows["title"].iloc[0])
         close.set_xlabel(SYMBOLS["m"])
         sweep.mark_one(every)
-        sweep.mark_one(close)
+        close.axhline(1, color="black", linewidth=0.5, zorder=0)
+    ends = [0.9, 1.1, *(end for close in axes[1] for end in close.get_ylim())]
+    for close in axes[1]:
+        close.set_ylim(min(ends), max(ends))
     axes[0, 0].set_ylabel("bound over measured $V$")
     axes[1, 0].set_ylabel(r"$\hat{V}$ alone, magnified")
     legend(figure)
@@ -79,8 +82,8 @@ def caption(table: pd.DataFrame) -> Caption:
             "smallest of the other bounds {best} times."
         )
     text = (
-        "The best λ is the one of least mean risk at each m. The claimed bound is drawn only where "
-        "that is at least 1/m, as it requires. The mean of V̂ bounds V̄, a close relative of V, so "
-        "its ratio can fall below 1. Bars are 95% intervals."
+        "The best λ has the least mean risk. Where it is below 1/m, the claimed bound does not "
+        "apply, and the sharpened one can exceed the corrected. The mean of V̂ bounds V̄, a close "
+        "relative of V, so its ratio can fall below 1. Bars are 95% intervals."
     )
     return Caption(point, text, numbers, rows)
