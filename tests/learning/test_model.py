@@ -113,6 +113,7 @@ def test_pandas_input_gives_the_same_bits_as_arrays():
         ({"lam": [1, 0]}, "lam must be above 0"),
         ({"clip": [1, 2]}, "clip must be a single number"),
         ({"kernel": "poly"}, "kernel must be .linear. or .rbf."),
+        ({"kernel": "rbf", "lam": [1e-13, 1]}, "lost in rounding"),
         ({"bandwidth": 1}, "linear kernel has no bandwidth"),
         ({"kernel": "rbf", "bandwidth": 0}, "bandwidth must be above 0"),
         ({"x": np.ones(5001), "y": np.ones(5001), "kernel": "rbf"}, "at most 5,000 rows"),

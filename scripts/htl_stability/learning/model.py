@@ -16,6 +16,9 @@ from htl_stability.learning.leave_out import blocks, chosen, clipped_losses
 from htl_stability.learning.nested import Estimate, leave_two_out
 from htl_stability.learning.solvers import Dual, Linear, Solver
 
+LEAST_KERNEL_LAMBDA = 1e-12
+"""A kernel matrix costs a relative error of up to 1e-16/λ."""
+
 
 @dataclass(frozen=True)
 class _Sample:
@@ -153,7 +156,13 @@ def fit(
     lambdas = np.unique(grid("lam", positive("lam", lam)))
     clip = _single("clip", positive("clip", clip, zero=True, infinite=True))
     sample = _Sample(x, y - offset, offset, names)
-    return Model(sample, lambdas, clip, _bandwidth(x, kernel, bandwidth))
+    bandwidth = _bandwidth(x, kernel, bandwidth)
+    if bandwidth is not None and lambdas[0] < LEAST_KERNEL_LAMBDA:
+        raise InputError(
+            f"with a kernel, λ = {lambdas[0]:g} is lost in rounding: "
+            f"use {LEAST_KERNEL_LAMBDA} or more"
+        )
+    return Model(sample, lambdas, clip, bandwidth)
 
 
 def _bandwidth(x: np.ndarray, kernel: str, bandwidth: float | None) -> float | None:

@@ -14,6 +14,8 @@ STEPS = (160, 384, 768, 1536)
 """Replicates a stratum. The first gives a coverage of 0.95 a standard error near 0.013."""
 SECONDS = 0.2
 """A population and m get no later step that would take longer than this."""
+FEWEST, LONGEST_SECONDS = 32, 60
+"""Where even the first step would take longer than a minute, it shrinks to fit, down to 32."""
 
 
 def _seconds(shape: Cell) -> float:
@@ -34,7 +36,8 @@ def plan_calibration(
             samples = sampling(config, name, population, m)
             shape = Cell(*population.shape, m, len(samples.lambdas), len(samples.clips))
             each = _seconds(shape)
-            steps = [n for n in STEPS if n == STEPS[0] or 2 * n * each <= SECONDS]
+            first = max(min(STEPS[0], int(LONGEST_SECONDS / (2 * each))), FEWEST)
+            steps = [first, *(n for n in STEPS[1:] if 2 * n * each <= SECONDS)]
             calibrations.append(calibrate.Calibration(samples, [] if samples.exact else steps))
             seconds += shape.table_seconds
             seconds += each * (shape.multisets if samples.exact else 2 * steps[-1])
