@@ -59,7 +59,7 @@ experiments:
     clip: [none]
     precision: 0.1
   little_noise:
-    title: Little noise, 20 features
+    title: Little noise
     population: {kind: linear, dimension: 20, spectrum: 0, noise: 0.05, source_error: 1}
     m: [10, 20, 40, 100]
     lambda: [1e-5, 1e-4, 1e-3, 0.01, 0.1]
