@@ -11,6 +11,8 @@ PAIRS = 10_000
 CELLS = 200_000
 CURVE_M, CURVE_SAMPLES = 500, 2000
 """The largest m of a learning curve, and the most samples that one of its points enumerates."""
+CURVE_SHARE = 0.8
+"""Of a real table's rows, the most that a sample of its learning curve takes."""
 JOBS = 100_000
 JOB_MEGABYTES = 16_000
 EXACT_POINTS, EXACT_SAMPLES, EXACT_FITS = 64, 200_000, 5_000_000

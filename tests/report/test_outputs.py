@@ -189,7 +189,7 @@ class TestEdges:
         self, edges
     ):
         page = (edges.results / "report.html").read_text()
-        assert "There is no source" in page
+        assert "nothing is transferred" in page
         assert "not defined" not in page
 
     def test_a_perfect_source_has_no_risk_and_a_narrow_clip_no_bound_on_v(self, edges):
@@ -232,7 +232,7 @@ class TestEdges:
         for bundle in edges.results.glob(".cache/draw/*.zip"):
             drawn = read_json(bundle, "drawn")
             assert re.fullmatch(r"((?!\. ).)+[.?]", drawn["point"]), drawn["point"]
-            assert len(re.findall(r"\S*\w\S*", drawn["text"])) <= 65 or drawn["kind"] == "transfer"
+            assert len(re.findall(r"\S*\w\S*", drawn["text"])) <= 65
 
     def test_the_example_manuscript_compiles_with_no_overfull_box(self, edges, tmp_path):
         log = typeset(edges, tmp_path, (ROOT / "manuscript" / "paper.tex").read_text())

@@ -47,9 +47,9 @@ def test_the_manual_s_commands_take_a_table_from_init_to_the_report(installed, f
     assert "'town': feature (one-hot, 3 levels)" in said
     assert said.endswith("Start with results/report.html\n")
     transfer = Project(folder).table("transfer")
-    assert list(transfer["m"]) == [5, 10, 20, 50]
+    assert list(transfer["m"]) == [5, 10, 20, 50, 96]
     assert transfer["htl_gain"][0] > 4 * transfer["htl_gain_se"][0]
-    assert "transfer helps at m = 5" in (folder / "results" / "report.html").read_text()
+    assert "Use the new model" in (folder / "results" / "report.html").read_text()
     assert call("htl-stability", "--version", env=installed).startswith("htl-stability 0.")
     assert "hypothesis" in call("htl-stability", "--help", env=installed)
 

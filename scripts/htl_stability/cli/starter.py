@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from htl_stability import limits
 from htl_stability.cli.identifiers import find_identifiers, proposed_group
 from htl_stability.cli.refusal import Options, refusal
 from htl_stability.config.reading import read_config
@@ -21,7 +22,7 @@ from htl_stability.errors import InputError
 from htl_stability.plan.cost import Cell
 from htl_stability.populations.dataset import Dataset
 
-SIZES = (5, 10, 20, 50, 100, 200, 500, 1000)
+SIZES = (5, 10, 20, 50, 100, 200)
 BUDGET_SECONDS = 60
 COMMENTS = {
     "group": "rows that share its value are left out together; delete this if they are independent",
@@ -59,8 +60,9 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _grids(rows: int, features: int) -> tuple[list[int], list[str], int]:
-    """m up to half the rows; λ in half decades from well below 1/m; a cap for a short run."""
-    sizes = [m for m in SIZES if m <= rows / 2][-6:] or [2, 3]
+    """m up to 4/5 of the rows; λ in half decades from well below 1/m; a cap for a short run."""
+    largest = max(2, min(int(limits.CURVE_SHARE * rows), limits.CURVE_M))
+    sizes = [*(m for m in SIZES if m <= 0.7 * largest), largest][-6:]
     lowest = math.floor(math.log10(0.1 / (sizes[-1] * math.sqrt(features))))
     lambdas = [f"{digit * 10.0**power:g}" for power in range(lowest, 1) for digit in (1, 3)]
     cells = (Cell(rows, features, m, len(lambdas), 2, float(lambdas[0])) for m in sizes)

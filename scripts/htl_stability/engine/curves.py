@@ -11,10 +11,9 @@ from htl_stability.learning.transfer.blend import Blend
 from htl_stability.learning.transfer.by_groups import ByGroups
 from htl_stability.learning.transfer.sample import Sample
 from htl_stability.learning.transfer.scores import wrong
+from htl_stability.limits import CURVE_SHARE
 from htl_stability.records import Record
 
-LARGEST_SHARE = 0.8
-"""Of a real table's rows, the most that a sample may take."""
 SCORED_ROWS, SCORED_POINTS = 1000, 20_000
 """Past so many other rows of a table, or points of a population, a random part is scored."""
 
@@ -24,7 +23,7 @@ Draw = tuple[Sample, Sample]
 
 def fits_in(table: Sample, m: int) -> bool:
     """Whether every sample of m rows leaves other groups to score on."""
-    return m <= LARGEST_SHARE * len(table) and m + np.bincount(table.groups).max() <= len(table)
+    return m <= CURVE_SHARE * len(table) and m + np.bincount(table.groups).max() <= len(table)
 
 
 def from_table(table: Sample, m: int, replicates: int, seed: int) -> Iterator[Draw]:
