@@ -2,6 +2,7 @@ import pytest
 from htl_stability.report.formats import brief, exponent
 from htl_stability.report.latex import formula, latex
 from htl_stability.report.manuscript import worst_ratio
+from htl_stability.report.page import scripts
 from htl_stability.trial.claims import CLAIMS
 
 
@@ -24,6 +25,10 @@ def test_a_statement_is_set_as_mathematics(text, expected):
 
 def test_a_user_s_words_are_not():
     assert latex(r"x_1^2 $5 & \end") == r"x\_1\textasciicircum{}2 \$5 \& \textbackslash{}end"
+
+
+def test_the_page_raises_powers_and_lowers_indices_but_runs_no_markup():
+    assert scripts("<b>f_{S∖i}^1.5 no_name") == "&lt;b&gt;f<sub>S∖i</sub><sup>1.5</sup> no_name"
 
 
 def test_every_symbol_of_every_claim_has_a_translation():

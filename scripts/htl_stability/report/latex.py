@@ -18,10 +18,14 @@ _ACCENTS = {"\u0302": "hat", "\u0304": "bar"}
 _RAISED = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LOWERED = str.maketrans(_RAISED, "-0123456789")
 _PIECE = re.compile(f"[A-Za-z][{''.join(_ACCENTS)}]|[{_RAISED}]+|.", re.DOTALL)
-_SYMBOL = re.compile(
-    r"\^(?P<power>loo|\d+(?:\.\d+)?|¼)|(?<=\b\w)_(?P<index>\{[^{}]*\}|\w\b)"
-    r"|(?<![A-Za-z'])(?!a [a-z]|E\b)(?P<letters>[A-Z]{1,3}|m[A-Z]?|[a-z])(?![A-Za-z\u0302\u0304])"
+POWER = r"\^(?P<power>loo|\d+(?:\.\d+)?|¼)"
+INDEX = r"(?<=\b\w)_(?P<index>\{[^{}]*\}|\w\b)"
+"""How a statement writes R^loo and λ^1.5, and e_i and f_{S∖i}."""
+# Up to three capitals or one small letter, but not the article "a" or the expectation E.
+_LETTERS = (
+    r"(?<![A-Za-z'])(?!a [a-z]|E\b)(?P<letters>[A-Z]{1,3}|m[A-Z]?|[a-z])(?![A-Za-z\u0302\u0304])"
 )
+_SYMBOL = re.compile(f"{POWER}|{INDEX}|{_LETTERS}")
 
 
 def _math(code: str) -> str:

@@ -2,17 +2,26 @@
 
 import base64
 import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import jinja2
 import pandas as pd
+from markupsafe import Markup, escape
 
 from htl_stability.cache.evaluated import Evaluated
 from htl_stability.report.findings import Findings
 from htl_stability.report.formats import brief, clip_name, estimate, number
+from htl_stability.report.latex import INDEX, POWER
 from htl_stability.report.manuscript import by_source, worst_ratio
 from htl_stability.theory.names import QUANTITIES
+
+
+def scripts(statement: str) -> Markup:
+    """A statement as HTML, with its powers raised and its indices lowered."""
+    raised = re.sub(POWER, r"<sup>\g<power></sup>", str(escape(statement)))
+    return Markup(re.sub(INDEX, lambda match: f"<sub>{match['index'].strip('{}')}</sub>", raised))
 
 
 def doubtful_cells(experiments: Sequence[Evaluated]) -> list[dict[Any, Any]]:
@@ -40,7 +49,7 @@ def render(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    formats = (brief, clip_name, estimate, number, worst_ratio)
+    formats = (brief, clip_name, estimate, number, scripts, worst_ratio)
     environment.globals |= {function.__name__: function for function in formats}
     environment.globals["picture"] = lambda name: base64.b64encode(pictures[name]).decode()
     return environment.get_template("report.html").render(

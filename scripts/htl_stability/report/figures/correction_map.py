@@ -44,7 +44,7 @@ def _where_one(axes: Axes, table: pd.DataFrame, ratios: pd.Series, look: Look) -
     if (logs < 0).any() and (logs > 0).any():
         dashes, width = [look.get("linestyle", "solid")], look.get("linewidth", 1.2)
         axes.contour(m, lam, logs, [0], colors=look["color"], linestyles=dashes, linewidths=width)
-        axes.plot([], [], **dict(look, marker=""))
+        axes.plot([], [], **look)[0].set_marker("")
 
 
 def _label(axes: Axes) -> Look:
