@@ -87,7 +87,7 @@ def claims_table(claims: Iterable[Row]) -> str:
 def _fitted(row: Row) -> str:
     if row["bends"]:
         return f"{exponent(row['local_low'])} to {exponent(row['local_high'])} (bends)"
-    if row.get("unresolved"):
+    if row["unresolved"]:
         return f"{exponent(row['slope'])} (unresolved)"
     return exponent(row["slope"], row["slope_se"])
 

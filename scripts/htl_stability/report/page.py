@@ -1,6 +1,7 @@
 """The report: one page of HTML, from the templates in workflow/report."""
 
 import base64
+import html
 import json
 import re
 from collections.abc import Mapping, Sequence
@@ -8,7 +9,6 @@ from typing import Any
 
 import jinja2
 import pandas as pd
-from markupsafe import Markup, escape
 
 from htl_stability.cache.evaluated import Evaluated
 from htl_stability.report.findings import Findings
@@ -18,17 +18,16 @@ from htl_stability.report.manuscript import by_source, worst_ratio
 from htl_stability.theory.names import QUANTITIES
 
 
-def scripts(statement: str) -> Markup:
+def scripts(statement: str) -> str:
     """A statement as HTML, with its powers raised and its indices lowered."""
-    raised = re.sub(POWER, r"<sup>\g<power></sup>", str(escape(statement)))
-    return Markup(re.sub(INDEX, lambda match: f"<sub>{match['index'].strip('{}')}</sub>", raised))
+    raised = re.sub(POWER, r"<sup>\g<power></sup>", html.escape(statement))
+    return re.sub(INDEX, lambda match: f"<sub>{match['index'].strip('{}')}</sub>", raised)
 
 
 def doubtful_cells(experiments: Sequence[Evaluated]) -> list[dict[Any, Any]]:
     """The cells that fell short of the precision asked for, or whose γ or V is unresolved."""
     cells = pd.concat([each.cells.assign(title=each.title) for each in experiments])
-    flags = cells.reindex(columns=["fell_short", *(f"{q}_unresolved" for q in QUANTITIES)]).eq(True)
-    cells = cells.assign(**{name: flags[name].to_numpy() for name in flags})
+    flags = cells[["fell_short", *(f"{quantity}_unresolved" for quantity in QUANTITIES)]]
     return cells[flags.any(axis=1).to_numpy()].to_dict("records")
 
 

@@ -2,7 +2,6 @@
 
 import itertools
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -27,9 +26,9 @@ TITLES = {"corrected": "The erratum's proof", "sharp": "The sharpened proof"}
 
 def tabulate(sources: Sources) -> pd.DataFrame:
     cells = pick(sources.first.cells, clip_rule="none")
-    ratios, doubt = step_ratios(cells), cells.get("gamma_unresolved", False)
+    ratios, doubt = step_ratios(cells), cells["gamma_unresolved"].to_numpy()
     return stacked(
-        series(proof, name, cells["lambda"], *ratios[name]).assign(unresolved=np.asarray(doubt))
+        series(proof, name, cells["lambda"], *ratios[name]).assign(unresolved=doubt)
         for proof, names in PROOFS.items()
         for name in names
     )

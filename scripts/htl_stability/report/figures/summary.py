@@ -92,12 +92,12 @@ def _tightness(experiments: Sequence[Evaluated]) -> Iterator[pd.DataFrame]:
     names = [*sweep.bounds_on("moment"), "empirical"]
     for experiment in real or experiments:
         cells = at_best_lambda(experiment.cells)
-        ratios = over_moment(cells.reindex(columns=list({*cells, "moment_empirical"})), names)
+        ratios = over_moment(cells, names)
         for name in names:
             yield series("tightness", name, cells["m"], ratios[name], ratios[f"{name}_se"]).assign(
                 **{"lambda": cells["lambda"].to_numpy()},
                 strong_ridge=Setting.of(cells).strong_ridge,
-                unresolved=np.asarray(cells.get("moment_unresolved", False)),
+                unresolved=cells["moment_unresolved"].to_numpy(),
                 experiment=experiment.name,
                 real=bool(real),
             )

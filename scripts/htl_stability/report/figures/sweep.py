@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from htl_stability.bounds import BOUNDS
 from htl_stability.cache.evaluated import Evaluated
 from htl_stability.estimates.bends import Bend
-from htl_stability.estimates.propagation import ratio
+from htl_stability.estimates.tightness import over_moment
 from htl_stability.report.figures.canvas import curves, footnote
 from htl_stability.report.figures.content import (
     UNDEFINED,
@@ -29,6 +29,8 @@ from htl_stability.report.formats import exponent
 from htl_stability.theory.names import THEORIES
 
 LETTERS = {"gamma": "γ", "moment": "V"}
+ESTIMATES = {"empirical": "mean of V̂", "predicted": "two-term formula"}
+"""They hug V, so they are shown as ratios to it."""
 NEAR = 0.15
 """A measured exponent this near to a theory's is said to be it. The theories are 0.5 apart."""
 WHY_LOWER = (
@@ -62,15 +64,11 @@ def under_bounds(experiment: Evaluated, cells: pd.DataFrame, x: str, quantity: s
         parts.append(series(quantity, name, cells[x], cells[f"{quantity}_{name}"]))
     parts.append(series(quantity, "ceiling", cells[x], ceiling(cells, quantity)))
     if quantity == "moment":
-        near = cells.reindex(
-            columns=["moment_empirical", "moment_empirical_se", "moment_predicted"]
-        )
-        below, doubt = (cells["moment"], cells["moment_se"]), parts[0]["unresolved"].to_numpy()
-        ratios = {
-            "empirical": ratio(near["moment_empirical"], near["moment_empirical_se"], *below),
-            "predicted": ratio(near["moment_predicted"], 0, *below),
-        }
-        parts += [series("ratio", n, cells[x], *r, unresolved=doubt) for n, r in ratios.items()]
+        ratios, doubt = over_moment(cells, ESTIMATES), cells["moment_unresolved"].to_numpy()
+        parts += [
+            series("ratio", name, cells[x], ratios[name], ratios[f"{name}_se"], unresolved=doubt)
+            for name in ESTIMATES
+        ]
     return stacked(parts)
 
 
@@ -177,7 +175,7 @@ def looseness_table(columns: Mapping[str, str], quantities: tuple[str, ...]) -> 
             for name in bounds_on(quantity)
         }
         if quantity == "moment":
-            labels |= {"empirical": "mean of V̂", "predicted": "two-term formula"}
+            labels |= ESTIMATES
         for name, label in labels.items():
             rows.append([label, *(f"{{{prefix}{quantity}_{name}}}" for prefix in columns)])
     return rows
