@@ -14,9 +14,11 @@ def at_best_lambda(cells: pd.DataFrame) -> pd.DataFrame:
 
 
 def over_moment(cells: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
-    """NAME and NAME_se: the column moment_NAME over V. It has an error if it is an estimate."""
+    """The column moment_NAME over V as NAME, with NAME_se and NAME_unresolved from both sides."""
     ratios = {}
     for name in names:
         top, top_se = cells[f"moment_{name}"], cells.get(f"moment_{name}_se", 0)
         ratios[name], ratios[f"{name}_se"] = ratio(top, top_se, cells["moment"], cells["moment_se"])
+        doubts = cells.filter(["moment_unresolved", f"moment_{name}_unresolved"])
+        ratios[f"{name}_unresolved"] = doubts.any(axis=1).to_numpy()
     return pd.DataFrame(ratios, index=cells.index)

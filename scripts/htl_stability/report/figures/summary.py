@@ -97,7 +97,7 @@ def _tightness(experiments: Sequence[Evaluated]) -> Iterator[pd.DataFrame]:
             yield series("tightness", name, cells["m"], ratios[name], ratios[f"{name}_se"]).assign(
                 **{"lambda": cells["lambda"].to_numpy()},
                 strong_ridge=Setting.of(cells).strong_ridge,
-                unresolved=cells["moment_unresolved"].to_numpy(),
+                unresolved=ratios[f"{name}_unresolved"].to_numpy(),
                 experiment=experiment.name,
                 real=bool(real),
             )

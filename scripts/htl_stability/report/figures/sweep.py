@@ -64,11 +64,8 @@ def under_bounds(experiment: Evaluated, cells: pd.DataFrame, x: str, quantity: s
         parts.append(series(quantity, name, cells[x], cells[f"{quantity}_{name}"]))
     parts.append(series(quantity, "ceiling", cells[x], ceiling(cells, quantity)))
     if quantity == "moment":
-        ratios, doubt = over_moment(cells, ESTIMATES), cells["moment_unresolved"].to_numpy()
-        parts += [
-            series("ratio", name, cells[x], ratios[name], ratios[f"{name}_se"], unresolved=doubt)
-            for name in ESTIMATES
-        ]
+        ratios = over_moment(cells, ESTIMATES).assign(x=cells[x])
+        parts += [measured("ratio", name, ratios, "x", name) for name in ESTIMATES]
     return stacked(parts)
 
 
