@@ -3,6 +3,9 @@
 import importlib
 import io
 
+# savefig would import the backends itself, but only after a local job has forked.
+import matplotlib.backends.backend_agg
+import matplotlib.backends.backend_pdf
 import matplotlib.style
 
 from htl_stability.cache.evaluated import Evaluated
