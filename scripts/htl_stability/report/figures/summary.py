@@ -19,6 +19,7 @@ from htl_stability.report.figures.content import (
     Caption,
     Sources,
     measured,
+    near_one,
     over,
     pick,
     series,
@@ -137,7 +138,7 @@ def _draw_tightness(axes: Axes, table: pd.DataFrame) -> None:
         labels.append(r"mean of $\hat{V}$" if name == "empirical" else looks[str(name)]["label"])
         if name == "empirical" and rows["y"].notna().any():  # too narrow to read off the axis
             end = (rows["y"].max(), level)
-            axes.annotate(span(ratios), end, (6, 0), textcoords="offset points", va="center")
+            axes.annotate(near_one(ratios), end, (6, 0), textcoords="offset points", va="center")
     for label, face in ((r"$\lambda \geq 1/m$", "black"), (r"$\lambda < 1/m$", "white")):
         axes.plot([], [], "o", color="black", markerfacecolor=face, label=label)
     entries = dict(zip(*axes.get_legend_handles_labels()[::-1], strict=True))
@@ -170,10 +171,11 @@ def caption(table: pd.DataFrame) -> Caption:
     numbers = {"data": "real data" if dots["real"].all() else "this study's populations"}
     rows = [["Median ratio to V", "best λ ≥ 1/m", "best λ < 1/m"]]
     for name, values in ratios.items():
-        numbers[name] = span(values)
+        words = near_one if name == "empirical" else span
+        numbers[name] = words(values)
         strong = dots.loc[values.index, "strong_ridge"].eq(True)
         for key, chosen in (("strong", strong), ("weak", ~strong)):
-            numbers[f"median_{name}_{key}"] = span([values[chosen].dropna().median()])
+            numbers[f"median_{name}_{key}"] = words([values[chosen].dropna().median()])
         label = labels[name].removeprefix("the ")
         rows.append([label, f"{{median_{name}_strong}}", f"{{median_{name}_weak}}"])
     # In each case, the smallest of the bounds that need no sample.

@@ -26,12 +26,10 @@ from htl_stability.theory.names import THEORIES
 def _ratios(experiment: Evaluated) -> Iterator[pd.DataFrame]:
     cells, names = at_best_lambda(experiment.cells), [*sweep.bounds_on("moment"), "empirical"]
     ratios = over_moment(cells, names)
-    doubts = cells.reindex(columns=["moment_unresolved", "moment_empirical_unresolved"]).eq(True)
     for name in names:
-        unresolved = doubts.any(axis=1) if name == "empirical" else doubts["moment_unresolved"]
         yield series(experiment.name, name, cells["m"], ratios[name], ratios[f"{name}_se"]).assign(
             **{"lambda": cells["lambda"].to_numpy()},
-            unresolved=unresolved.to_numpy(),
+            unresolved=ratios[f"{name}_unresolved"].to_numpy(),
             experiment=experiment.name,
             title=experiment.title,
         )
@@ -61,6 +59,7 @@ def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
         close.set_ylim(min(ends), max(ends))
     axes[0, 0].set_ylabel("bound over measured $V$")
     axes[1, 0].set_ylabel(r"$\hat{V}$ alone, magnified")
+    sweep.explain_order(figure, table)
     legend(figure)
     return figure
 
