@@ -67,7 +67,9 @@ def test_an_unresolved_point_is_ringed_and_named_with_those_that_fell_short():
     figure, _ = drawn(made)
     assert list(line(figure.axes[0], UNRESOLVED["label"]).get_xdata()) == [1000]
     assert [cell["m"] for cell in doubtful_cells([made])] == [100, 1000]
-    assert conditions(made) == "A task: 256 to 4,096 replicates. Made up."
+    assert conditions(made, pd.DataFrame()) == "A task: 256 to 4,096 replicates. Made up."
+    own = pd.DataFrame({"experiment": ["x", "x", "y"], "replicates": [0, 200, 9]})
+    assert conditions(made, own) == "A task: 200 replicates. Made up."
 
 
 def test_a_new_bound_is_drawn_and_tabled_from_its_line_in_the_list(monkeypatch):

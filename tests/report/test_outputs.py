@@ -231,7 +231,7 @@ class TestEdges:
     def test_a_caption_is_one_sentence_and_about_sixty_words_more(self, edges):
         for bundle in edges.results.glob(".cache/draw/*.zip"):
             drawn = read_json(bundle, "drawn")
-            assert re.fullmatch(r"((?!\. ).)+[.?]", drawn["point"]), drawn["point"]
+            assert re.fullmatch(r"((?!\. ).)+\.", drawn["point"]), drawn["point"]
             assert len(re.findall(r"\S*\w\S*", drawn["text"])) <= 65
 
     def test_the_example_manuscript_compiles_with_no_overfull_box(self, edges, tmp_path):

@@ -138,7 +138,8 @@ class Findings:
             text = "At the best λ on {data}, the smallest of the theories' bounds is {best} times V"
             if numbers["empirical"] != UNDEFINED:
                 text += ", and the mean of V̂ is {empirical} times V"
-            yield Finding(text.format(**numbers) + ".", self._figure("summary"))
+            anchor = self._figure("tightness", self._figure("summary"))
+            yield Finding(text.format(**numbers) + ".", anchor)
         if self.headline["compared_cells"] != "0":
             text = (
                 "Where all three rates apply, the median bound on V is {median_moment_claimed} "

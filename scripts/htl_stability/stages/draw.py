@@ -50,7 +50,7 @@ def run(p: Params, threads: int) -> Members:
         text=f"{text} {p.note or ''}".strip(),
         numbers=numbers,
         table=rows,
-        conditions=[conditions(each) for each in experiments if each.name in names],
+        conditions=[conditions(each, table) for each in experiments if each.name in names],
         width=figure.get_figwidth(),
         slopes=[row for each in fitted for row in each.table("slopes").to_dict("records")],
     )

@@ -127,16 +127,22 @@ def smallest(values: Any) -> float:
     return -largest(-np.asarray(values, float))
 
 
-def conditions(experiment: Evaluated) -> str:
-    """The experiment, what the figure holds fixed in it, and its replicates."""
+def conditions(experiment: Evaluated, table: pd.DataFrame) -> str:
+    """The experiment, what the figure holds fixed in it, and its replicates.
+
+    A figure that rests on other samples than the cells' counts them in its column `replicates`.
+    """
     held, cells = experiment.held, experiment.cells
     parts = [held.get("setting")]
     parts += [
         f"{s} = {number(float(held[k]), 8)}" for k, s in (("m", "m"), ("lambda", "λ")) if k in held
     ]
     parts += [f"C = {clip_name(held['clip_rule'])}"] if "clip_rule" in held else []
-    counts = dict.fromkeys(f"{n:,}" for n in cells["replicates"].agg(["min", "max"]))
-    parts.append("exact" if cells["exact"].all() else f"{' to '.join(counts)} replicates")
+    counted = pick(table, experiment=experiment.name) if "replicates" in table else cells
+    if counts := sorted(set(counted["replicates"].dropna().astype(int)) - {0}):
+        ends = " to ".join(dict.fromkeys(f"{count:,}" for count in (counts[0], counts[-1])))
+        parts.append("exact" if counted is cells and cells["exact"].all() else f"{ends} replicates")
+    details = ", ".join(filter(None, parts))
     return (
-        f"{experiment.title}: {', '.join(filter(None, parts))}. {experiment.about['description']}"
+        f"{experiment.title}{': ' if details else ''}{details}. {experiment.about['description']}"
     )

@@ -15,7 +15,10 @@ METHODS = ("htl", "weighted")
 def _tabulated(experiment: Evaluated) -> pd.DataFrame:
     rows = experiment.table("transfer")
     parts = shared.gains(rows, "per cent", METHODS, "target") if len(rows) else [shared.nothing()]
-    return stacked(parts).assign(experiment=experiment.name, title=experiment.title)
+    count = rows["replicates"].min() if len(rows) else 0
+    return stacked(parts).assign(
+        experiment=experiment.name, title=experiment.title, replicates=count
+    )
 
 
 def tabulate(sources: Sources) -> pd.DataFrame:

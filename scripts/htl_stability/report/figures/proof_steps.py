@@ -72,5 +72,6 @@ def caption(table: pd.DataFrame) -> Caption:
     )
     rows = [[f"Bound over γ at λ = {number(lam)}", "erratum", "sharpened"]]
     for name, (label, _) in STEPS.items():
-        rows.append([label, *(f"{{{name}}}" if name in each else "" for each in PROOFS.values())])
+        ratio = number(reached[name], 2)
+        rows.append([label, *(ratio if name in each else "" for each in PROOFS.values())])
     return Caption(point, text, numbers, rows)
