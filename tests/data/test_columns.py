@@ -27,6 +27,9 @@ def test_a_row_without_a_target_is_counted_and_shapes_no_feature(load):
     data = load(labelled + "¦100,z,,¦7,a,,NA", weight="w")
     np.testing.assert_array_equal(data.x, load(labelled, weight="w").x)
     assert "2 rows with no target" in data.description
+    assert (
+        load(labelled + "¦,z,1,", weight="w").columns[:2] == load(labelled, weight="w").columns[:2]
+    )
 
 
 @pytest.mark.parametrize(

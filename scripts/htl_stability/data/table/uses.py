@@ -12,23 +12,24 @@ from htl_stability.populations.dataset import ColumnUse
 
 def column_uses(examples: Examples, kept: set[str]) -> list[ColumnUse]:
     """What became of each column. `kept` names the features that are not constant."""
-    roles, uses = examples.table.roles, []
+    roles, known, uses = examples.table.roles, examples.known, []
     for i, cells in enumerate(examples.table.columns):
         name, role, how = str(cells.name), "unused", examples.unused.get(i, "not in features")
         if i in roles.target:
             role, how = "target", examples.target.column.kind
             if classes := examples.target.classes:
                 how += f"; {quoted(classes.positive)} is positive"
-            how += _gaps_in(cells[~examples.known], "set aside")
+            how += _gaps_in(cells[~known], "set aside")
         elif i in roles.source:
             role, how = "source", examples.sources[roles.source.index(i)].kind
         elif i in roles.weight:
             role, how = "weight", "numeric"
         elif i in roles.features and name in kept:
             role, (values, how, order) = "feature", examples.features[name]
+            cells, values = cells[known], values[known]
             how += f", read as {order}" * bool(order)
             if how in (WORDS, CODES):
-                how = f"one-hot, {values[examples.known].nunique():,} levels"
+                how = f"one-hot, {values.nunique():,} levels"
                 how += _gaps_in(cells[values == ""], "as a level")
             elif len(cells) > 4 and i not in roles.listed and counts_rows(values):
                 how += ", but it only counts the rows: consider `ignore`"
