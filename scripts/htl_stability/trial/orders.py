@@ -78,7 +78,7 @@ def walks(order: Order, cells: Cells, tame: Cells) -> Iterator[Walk]:
     end before a transient does, and may be sampled. Its rise counts only as far as the `_floor` of
     its last step gets above the constant that the rate needs on the exact `tame` cells.
     """
-    if order.quantity not in cells:
+    if order.quantity not in cells or not len(cells["m"]):
         return
     (ratios, floors, errors), constants = _ratios(order, cells), _constants(order, tame)
     rows: dict[str, list[int]] = {}
