@@ -4,4 +4,3 @@ dependencies:
   - numpy=2.4.6
   - pandas=3.0.6
   - matplotlib-base=3.11.2
-  - seaborn-base=0.13.2

@@ -24,7 +24,6 @@ CHOSEN_BY_CONFIG = {
 CONDA_NAMES = {
     "sklearn": ["scikit-learn"],
     "matplotlib": ["matplotlib-base"],
-    "seaborn": ["seaborn-base"],
     "pyarrow": ["pyarrow-core", "libparquet"],
     "python_calamine": ["python-calamine"],
 }
