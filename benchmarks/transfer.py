@@ -1,0 +1,136 @@
+"""How good `TransferRidge` is, how honest its reported risk is, and how fast.
+
+    python benchmarks/transfer.py [--only tuned untuned claims speed] [--replicates N]
+
+Its constants were chosen on the twenty tasks of tasks.py. The five here were never used for that.
+"""
+
+import argparse
+import time
+from collections.abc import Callable, Mapping
+
+import numpy as np
+import pandas as pd
+import tasks
+from htl_stability import TransferRidge
+from htl_stability.populations.dataset import Task
+from rivals import ALPHAS, rival_risks, splits
+from sklearn.linear_model import RidgeCV
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from tasks import Recipe
+
+SIZES = (10, 20, 50, 150)
+UNTUNED = {
+    "ames": Recipe("openintro/ames", "price", "log", "Yr.Sold", "<= 2007", ">= 2009", "boosting"),
+}
+
+
+def _measured(task: Task, m: int, replicates: int) -> dict[str, float]:
+    table, records = np.hstack([task.sources, task.features]), []
+    for sample, rest in splits(task, m, replicates):
+        model, y = TransferRidge(source=[0]).fit(table[sample], task.y[sample]), task.y[rest]
+        risk, (least, most) = np.mean((model.predict(table[rest]) - y) ** 2), model.risk_interval()
+        low, high = model.predict_interval(table[rest[:300]])
+        held = np.mean((low <= y[:300]) & (y[:300] <= high))
+        records.append([risk, model.risk_, least <= risk <= most, held])
+    risk, reported, covered, held = np.mean(records, axis=0)
+    return {
+        "over the best rival": risk / rival_risks(task, m, replicates).mean(axis=0).min(),
+        "reported over true": reported / risk,
+        "risk covered": covered,
+        "new row covered": held,
+    }
+
+
+def quality(chosen: Mapping[str, Task], replicates: int) -> None:
+    """Samples are drawn without replacement, and scored on all other rows."""
+    found = {
+        (name, m): _measured(task, m, replicates) for name, task in chosen.items() for m in SIZES
+    }
+    table = pd.DataFrame(found).T.unstack()
+    ratios = table.pop("over the best rival")
+    summary = table.median().unstack()
+    summary.loc["over the best rival, geometric mean"] = np.exp(np.log(ratios).mean())
+    summary.loc["over the best rival, worst task"] = ratios.max()
+    print(f"Risk over the best rival's, {replicates} samples", ratios.round(2), sep="\n")
+    print("Over the tasks; medians unless stated", summary.round(3), sep="\n")
+
+
+def claims(replicates: int) -> None:
+    """The source is the true regression function, so any claim of a gain is false."""
+    shares = {}
+    for kind in ("independent", "skewed noise", "two classes", "repeated", "grouped"):
+        for m in SIZES:
+            claimed = [
+                _claims_gain(kind, m, np.random.default_rng([m, r])) for r in range(replicates)
+            ]
+            shares[kind, m] = np.mean(claimed)
+    print(f"Claims of a gain over a perfect source, {replicates} tables")
+    print(pd.Series(shares).unstack().round(3))
+
+
+def _claims_gain(kind: str, m: int, rng: np.random.Generator) -> bool:
+    unit, groups = np.arange(m), None
+    x, noise = rng.standard_normal((m, 5)), rng.standard_normal(m)
+    if kind == "skewed noise":
+        noise = rng.exponential(size=m) - 1
+    if kind == "repeated":
+        x, noise = x[unit // 2], noise[unit // 2]
+    if kind == "grouped":
+        groups = unit // (2 if m < 50 else 5)
+        x, noise = x[groups] + 0.1 * x[::-1], noise[groups] + 0.3 * rng.standard_normal(m)
+    source = x[:, 0] + np.sin(2 * x[:, 1])
+    y = source + noise
+    if kind == "two classes":
+        source = 1 / (1 + np.exp(-source))
+        y = 1.0 * (rng.random(m) < source)
+    model = TransferRidge(source=[0]).fit(np.column_stack([source, x]), y, groups=groups)
+    return bool(model.compare().set_index("method").loc["source", "gain_low"] > 0)
+
+
+def _seconds(*calls: Callable[[], object]) -> np.ndarray:
+    """The least CPU time of each call, taking turns."""
+    times = np.empty((3, len(calls)))
+    for turn, position in np.ndindex(times.shape):
+        start = time.process_time()
+        calls[position]()
+        times[turn, position] = time.process_time() - start
+    return times.min(axis=0)
+
+
+def _speed_at(task: Task, m: int) -> dict[str, float]:
+    table, y = np.hstack([task.sources, task.features])[:m], task.y[:m]
+    nested, risk, interval = _seconds(
+        lambda: cross_val_predict(RidgeCV(ALPHAS), table, y, cv=LeaveOneOut()),
+        lambda: TransferRidge(source=[0]).fit(table, y).risk_,
+        lambda: TransferRidge(source=[0]).fit(table, y).risk_interval(),
+    )
+    return {
+        "ms": 1000 * risk,
+        "times faster": nested / risk,
+        "with the interval": nested / interval,
+    }
+
+
+def speed() -> None:
+    """Fitting and reporting the risk, against nested leave-one-out of RidgeCV on the same rows."""
+    task = tasks.task("college")
+    table = pd.DataFrame({m: _speed_at(task, m) for m in (50, 100, 200, 500)})
+    table["geometric mean"] = np.exp(np.log(table).mean(axis=1))
+    print("Against scikit-learn's nested leave-one-out", table.round(1), sep="\n")
+
+
+PARTS: dict[str, Callable[[int], None]] = {
+    "tuned": lambda count: quality({name: tasks.task(name) for name in tasks.NAMES}, count),
+    "untuned": lambda count: quality({n: tasks.from_recipe(r) for n, r in UNTUNED.items()}, count),
+    "claims": lambda count: claims(2 * count),
+    "speed": lambda _: speed(),
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--replicates", type=int, default=100)
+    arguments = parser.parse_args()
+    for part in arguments.only:
+        PARTS[part](arguments.replicates)
