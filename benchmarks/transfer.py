@@ -21,7 +21,41 @@ from tasks import Recipe
 
 SIZES = (10, 20, 50, 150)
 UNTUNED = {
-    "ames": Recipe("openintro/ames", "price", "log", "Yr.Sold", "<= 2007", ">= 2009", "boosting"),
+    "birth_weight": Recipe(
+        "openintro/ncbirths",
+        "weight",
+        "",
+        "whitemom",
+        "== 'not white'",
+        "== 'white'",
+        "ridge",
+        ("lowbirthweight",),
+    ),
+    "test_score": Recipe(
+        "AER/CollegeDistance", "score", "", "region", "== 'other'", "== 'west'", "boosting"
+    ),
+    "credit_record": Recipe(
+        "modeldata/credit_data",
+        "Records",
+        "yes",
+        "Marital",
+        "== 'married'",
+        "== 'single'",
+        "boosting",
+    ),
+    "net_assets": Recipe(
+        "wooldridge/k401ksubs", "nettfa", "", "marr", "== 1", "== 0", "ridge", ("incsq", "agesq")
+    ),
+    "wind_speed": Recipe(
+        "nycflights13/weather",
+        "wind_speed",
+        "",
+        "origin",
+        "== 'LGA'",
+        "== 'JFK'",
+        "boosting",
+        ("wind_gust", "time_hour"),
+    ),
 }
 
 

@@ -8,7 +8,9 @@ import pandas as pd
 import pytest
 from htl_stability import TransferRidge
 from htl_stability.cache.storage import json_member, write_bundle
+from htl_stability.estimates.predictions import predict
 from htl_stability.estimates.whole_table import assess
+from htl_stability.learning.transfer.sample import Rows
 from htl_stability.populations.dataset import Task
 from htl_stability.report.advice import Answer
 
@@ -101,6 +103,18 @@ def test_a_drift_in_time_is_quoted_in_place_of_leave_one_out(answer):
     assert new["latest_risk"] > 5 * new["risk"]
     assert "on the latest rows" in found.finding
     assert "change with time" in next(found.warnings())
+
+
+def test_rows_later_than_the_table_get_the_wider_intervals_of_looking_ahead():
+    own, days = task(200), np.arange(200.0)
+    features, y = np.c_[own.features, days], own.y + 12 * np.sin(days / 16)
+    dated = Task(features, [*"abc", "day"], y, own.sources, ["old"], dates=days, date_name="day")
+    columns, about = predict(
+        dated, Rows(np.c_[np.zeros((2, 3)), [100.5, 230]], np.zeros((2, 1))), 0.9
+    )
+    within, ahead = columns["high"] - columns["low"]
+    assert ahead > 2 * within
+    assert about == (2, 0.9, 1, ["day"])
 
 
 def test_features_that_give_the_target_away_are_named(answer):

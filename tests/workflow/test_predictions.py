@@ -30,7 +30,7 @@ def test_new_rows_get_the_librarys_predictions_and_an_edit_reruns_little(
     for column, values in zip(["prediction", "low", "high"], expected, strict=True):
         assert written[column].to_numpy() == pytest.approx(values)
     assert project.table("methods")["risk"].to_numpy() == pytest.approx(model.compare()["risk"])
-    assert "Of the 6 new rows, 1 lie" in (project.results / "report.html").read_text()
+    assert "labelled ones: 1 of 6" in (project.results / "report.html").read_text()
 
     def planned():
         return plan_study(read_config(project.config), conda=False).planner.jobs

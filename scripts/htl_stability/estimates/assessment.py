@@ -8,6 +8,8 @@ from htl_stability.populations.dataset import Classes
 
 FEWEST_ROWS, FEWEST_GROUPS = 10, 5
 """Below either, the intervals are too rough for advice. Unequal weights count as fewer groups."""
+DRIFT = 1.1
+"""The data drift if the latest rows' risk is clearly above this multiple of leave-one-out's."""
 
 Row = Mapping[Any, Any]
 """A row of methods.csv."""
@@ -85,7 +87,7 @@ def decide(rows: Sequence[Row], about: Assessment) -> Decision:
     slack = about.slack
 
     def drifts(row: Row) -> bool:
-        return bool(about.latest and row["latest_risk_low"] > row["risk_high"] + slack)
+        return bool(about.latest and row["latest_risk_low"] > DRIFT * row["risk"] + slack)
 
     if not sources:
         return Decision("no source", None, drifts(new))

@@ -51,10 +51,12 @@ def assess(task: Task) -> tuple[Table, Assessment]:
         source_weights=model.slopes.tolist(),
         doubling=scores.estimate(sample, doubling, LEVEL, paired=True),
     )
-    if task.dates is not None and (latest := _latest(task, sample, task.dates[kept])):
-        for row, later in zip(rows, latest[0], strict=True):
-            row |= {f"latest_{name}": value for name, value in later.items() if name != "method"}
-        about = replace(about, latest=latest[1])
+    if split := by_date(task, sample, kept):
+        before, after, latest = split
+        later = {n: f.predict(after.rows)[None] for n, f in fit_each(before, task.source_names)}
+        for row, late in zip(rows, scores.comparison(after, later, LEVEL), strict=True):
+            row |= {f"latest_{name}": value for name, value in late.items() if name != "method"}
+        about = replace(about, latest=latest)
     return rows, about
 
 
@@ -70,8 +72,11 @@ def _halved(sample: Sample) -> np.ndarray:
     return np.mean(losses, axis=0)
 
 
-def _latest(task: Task, sample: Sample, dates: np.ndarray) -> tuple[Table, Latest] | None:
-    """The methods fitted to the earlier rows and scored on the latest, if both are enough."""
+def by_date(task: Task, sample: Sample, kept: np.ndarray) -> tuple[Sample, Sample, Latest] | None:
+    """The earlier and the latest rows of `sample_of(task)`, if it has dates and enough of both."""
+    if task.dates is None:
+        return None
+    dates = task.dates[kept]
     known = np.sort(dates[~np.isnan(dates)])
     days = np.unique(known)[1:]
     if not len(days):
@@ -87,7 +92,5 @@ def _latest(task: Task, sample: Sample, dates: np.ndarray) -> tuple[Table, Lates
     before, after = sample[early], sample[late]
     if len(after.group_weights) < 2:
         return None
-    fits = fit_each(before, task.source_names)
-    rows = scores.comparison(after, {name: f.predict(after.rows)[None] for name, f in fits}, LEVEL)
     day = str(np.datetime64(int(np.floor(start)), "D"))
-    return rows, Latest(str(task.date_name), day, len(after), shared)
+    return before, after, Latest(str(task.date_name), day, len(after), shared)

@@ -3,14 +3,12 @@
 import numpy as np
 from sklearn.preprocessing import StandardScaler
 
-# A spreadsheet keeps 15 digits, and a few steps of arithmetic can spoil two more.
-ROUNDING_SPREAD = 1e-13
+from htl_stability.learning.columns import differ
 
 
 def varying_columns(x: np.ndarray) -> np.ndarray:
     """A mask of the columns that vary by more than rounding would explain."""
-    low, high = x.min(axis=0), x.max(axis=0)
-    return high - low > ROUNDING_SPREAD * np.maximum(np.abs(low), np.abs(high))
+    return differ(x.min(axis=0), x.max(axis=0))
 
 
 def standard_scaling(x: np.ndarray) -> np.ndarray:

@@ -36,8 +36,14 @@ FINDINGS = {
 }
 
 
-def interval(row: Row, name: str) -> str:
-    return f"{number(row[f'{name}_low'])} to {number(row[f'{name}_high'])}"
+def ranged(value: float, low: float, high: float) -> tuple[str, str]:
+    """A value and its interval, to the decimals that give the half-width two digits."""
+    texts, half = [number(each) for each in (value, low, high)], min(value - low, high - value)
+    if half > 1e-5 and max(abs(low), abs(high)) < 1e7:
+        places = 1 - math.floor(math.log10(half))
+        rounded = (round(each, places) + 0.0 for each in (value, low, high))
+        texts = [f"{each:,.{max(places, 0)}f}".replace("-", "−") for each in rounded]
+    return texts[0], f"{texts[1]} to {texts[2]}"
 
 
 def listed(names: list[str], most: int = 4) -> str:
@@ -74,13 +80,13 @@ class Answer:
         return f"Keep “{source}”" if source else words.get(kind, kind)
 
     def cell(self, row: Row, name: str) -> tuple[str, str]:
-        return number(row[name]), interval(row, name)
+        return ranged(row[name], row[f"{name}_low"], row[f"{name}_high"])
 
     def outcome(self, row: Row, name: str) -> str:
         """The new model against this row's method."""
         if row[f"{name}_low"] > self.facts.slack:
             return "better"
-        return "worse" if row[f"{name}_high"] < -self.facts.slack else "not clear"
+        return "worse" if row[f"{name}_high"] < -self.facts.slack else "no clear difference"
 
     @property
     def _old(self) -> str:
@@ -88,16 +94,16 @@ class Answer:
         return f"the old model “{name}”" if name else "the old model"
 
     @property
-    def _advised(self) -> Row:
+    def advised(self) -> Row:
         source = self.decision.source
         return source if source and self.decision.verdict == "keep" else self.method("weighted")
 
     @property
     def _error(self) -> str:
         if self.decision.drifts:
-            risk, bounds = self.cell(self._advised, "latest_risk")
+            risk, bounds = self.cell(self.advised, "latest_risk")
             return f"on the latest rows its squared error is {risk} (95% interval {bounds})"
-        risk, bounds = self.cell(self._advised, "risk")
+        risk, bounds = self.cell(self.advised, "risk")
         return f"its expected squared error is {risk} (95% interval {bounds})"
 
     @property
@@ -110,7 +116,7 @@ class Answer:
                 "independent groups of about equal weight."
             )
         verdict, source = self.decision.verdict, self.decision.source
-        against = source and number(source["latest_risk" if self.decision.drifts else "risk"])
+        against = source and self.cell(source, "latest_risk" if self.decision.drifts else "risk")[0]
         text = FINDINGS[verdict].format(old=self._old, error=self._error, against=against)
         if self.facts.reproducing:
             names = listed(self.facts.reproducing)
@@ -130,7 +136,7 @@ class Answer:
         if self.decision.verdict == "switch":
             return text
         keeping, switching = (
-            number(max(cost, 0)) for cost in (old[f"{name}_high"], -old[f"{name}_low"])
+            number(max(cost, 0), 2) for cost in (old[f"{name}_high"], -old[f"{name}_low"])
         )
         return (
             f"{text} So keeping the old model could add up to {keeping} to the squared error, "
@@ -140,7 +146,7 @@ class Answer:
     @property
     def typical(self) -> str:
         """The advised model's root mean squared error."""
-        return number(math.sqrt(self._advised["latest_risk" if self.decision.drifts else "risk"]))
+        return number(math.sqrt(self.advised["latest_risk" if self.decision.drifts else "risk"]))
 
     def warnings(self) -> Iterator[str]:
         facts = self.facts
@@ -154,8 +160,8 @@ class Answer:
             yield (
                 f"The data change with time. Learnt from earlier rows, the error from "
                 f"{facts.latest.start} on is clearly above that by leave-one-out, which fills in "
-                "between known dates. For later dates trust the first, and expect the intervals "
-                "of predictions to be too narrow."
+                "between known dates. For later dates trust the first. Further ahead, the error "
+                "may be larger still."
             )
         if self.advises:
             for row in self.methods:
@@ -163,19 +169,20 @@ class Answer:
                     yield f"“{self.words(row)}” does clearly better here than the new model."
         if (new := self.predicted) and new.outside:
             yield (
-                f"Of the {new.rows:,} new rows, {new.outside:,} lie outside the labelled rows' "
-                f"range in {listed(new.columns)}. Their intervals may be too narrow."
+                f"New rows outside the range of the labelled ones: {new.outside:,} of "
+                f"{new.rows:,}, in {listed(new.columns)}. Their intervals may be too narrow."
             )
 
     @property
     def doubling(self) -> str:
         assert self.facts.doubling
         gain, low, high = self.facts.doubling
-        risk, rows = self.method("weighted")["risk"], self.facts.distinct
-        text = f"The last doubling of labels, from {rows // 2:,} to {rows:,}, took the new model's "
-        text += f"squared error from {number(risk + gain)} to {number(risk)}: "
-        clear = "a gain of" if low > self.facts.slack else "no clear gain, at"
-        return f"{text}{clear} {number(gain)} (95% interval {number(low)} to {number(high)})."
+        rows, (value, bounds) = self.facts.distinct, ranged(gain, low, high)
+        bought = "a gain of" if low > self.facts.slack else "no clear gain:"
+        return (
+            f"The last doubling of labels, from {rows // 2:,} to {rows:,}, bought it {bought} "
+            f"{value} in squared error (95% interval {bounds})."
+        )
 
     @cached_property
     def curves(self) -> list[dict[Any, Any]]:

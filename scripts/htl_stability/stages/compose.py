@@ -36,8 +36,9 @@ def run(p: Params, threads: int) -> Members:
     )
     yield "files/report.html", html.encode()
     yield "files/provenance.json", json.dumps(p.provenance, indent=1, sort_keys=True).encode()
-    own = [answer.finding for answer in answers if answer.own]
-    yield json_member("about", {"finding": " ".join(own) or findings.opening()})
+    own = [answer for answer in answers if answer.own]
+    said = [f"{answer.title}: " * (len(own) > 1) + answer.finding for answer in own]
+    yield json_member("about", {"finding": " ".join(said) or findings.opening()})
 
     verdicts, titles = claims.to_dict("records"), {each.name: each.title for each in experiments}
     drawn = [row for figure in figures for row in figure.slopes]

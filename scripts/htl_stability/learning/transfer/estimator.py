@@ -95,7 +95,9 @@ class TransferRidge(RegressorMixin, BaseEstimator):
 
     def predict_interval(self, X: ArrayLike, level: float = 0.95) -> tuple[np.ndarray, np.ndarray]:
         """(low, high) for each row. They hold this share of new rows' targets, on average."""
-        return scores.prediction_interval(self._nested(), self.predict(X), _level(level))
+        held_out = self._nested().one_out
+        half = scores.half_width(self._sample, held_out, _level(level))
+        return scores.around(self._sample, self.predict(X), half)
 
     @property
     def risk_(self) -> float:

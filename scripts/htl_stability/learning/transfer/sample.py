@@ -11,6 +11,7 @@ from typing import Self
 
 import numpy as np
 
+from htl_stability.learning.columns import differ
 from htl_stability.learning.transfer.copies import copies, linked
 
 EXACT_ROWS = 1000
@@ -48,7 +49,7 @@ class Scaler:
 
     def __init__(self, columns: np.ndarray, shares: np.ndarray) -> None:
         self.low, self.high = columns.min(axis=0), columns.max(axis=0)
-        self.varying = self.high - self.low > 1e-12 * np.maximum(-self.low, self.high)
+        self.varying = differ(self.low, self.high)
         self.mean = shares @ columns
         self.spread = np.where(self.varying, np.sqrt(shares @ (columns - self.mean) ** 2), np.inf)
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from htl_stability.learning import intervals
-from htl_stability.learning.transfer.blend import Blend
 from htl_stability.learning.transfer.sample import Sample
 
 REFERENCE = "weighted"
@@ -101,23 +100,26 @@ def auc(sample: Sample, predictions: np.ndarray) -> float:
     return float(above / (weights[high].sum() * weights[low].sum()))
 
 
-def prediction_interval(
-    blend: Blend, predictions: np.ndarray, level: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Intervals of one width about new rows' predictions, for a share `level` of their targets.
+def half_width(sample: Sample, held_out: np.ndarray, level: float) -> float:
+    """How far a share `level` of new targets is from its prediction, by held-out predictions.
 
-    The half-width is the conformal quantile of the errors on left-out rows, which counts the new
-    row as one more. With too few rows to show that quantile, it is the largest error or Student's
-    half-width, whichever is more.
+    It is the conformal quantile of their errors, which counts the new row as one more. With too few
+    rows to show that quantile, it is the largest error or Student's half-width, whichever is more.
     """
     from scipy.special import stdtrit  # slower to import than most fits are to run
 
-    sample = blend.sample
-    errors = np.abs(sample.y - blend.one_out)
+    errors = np.abs(sample.y - held_out)
     order, wanted = errors.argsort(), level * (1 + 1 / sample.independent) - 1e-12
     half = errors[order[sample.shares[order].cumsum()[:-1].searchsorted(wanted)]]
     if wanted > 1:
         student = stdtrit(max(sample.independent - 1, 1), (1 + level) / 2)
         half = max(half, student * np.sqrt(sample.shares @ errors**2))
+    return float(half)
+
+
+def around(
+    sample: Sample, predictions: np.ndarray, half: np.ndarray | float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The predictions ± half, within the range of a target with two classes."""
     low, high = sample.limits or (-np.inf, np.inf)
     return np.maximum(predictions - half, low), np.minimum(predictions + half, high)

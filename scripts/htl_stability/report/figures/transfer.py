@@ -15,6 +15,7 @@ from htl_stability.report.figures.content import (
     Sources,
     measured,
     pick,
+    span,
     stacked,
 )
 from htl_stability.report.figures.style import SYMBOLS
@@ -76,7 +77,9 @@ def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
         rows = pick(table, experiment=name)
         heading(risk, rows["title"].iloc[0])
         if rows["y"].isna().all():
-            risk.text(0.5, 0.5, "no curve", ha="center", transform=risk.transAxes)
+            for empty in (risk, gain):
+                empty.text(0.5, 0.5, "no curve", ha="center", transform=empty.transAxes)
+                empty.tick_params(left=False, bottom=False, labelleft=False, labelbottom=False)
         else:
             _draw_risks(risk, pick(rows, panel="risk"), looks)
             _draw_gains(gain, pick(rows, panel="per cent"), looks)
@@ -91,18 +94,20 @@ def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
 
 
 def _point(table: pd.DataFrame) -> str:
-    """What the `weighted` method gains over the base, from the first m to the last."""
+    """What happens on these rows. Whether it would on others is for methods.csv to say."""
     rows = pick(table, panel="per cent", series="weighted").dropna(subset="y")
     if rows.empty:
         return shared.NO_CURVE if table["y"].isna().all() else "There is no risk left to gain on."
     base = " or ".join(f"the {name} alone" for name in rows["base"].unique())
-    last, losing = rows.groupby("experiment").tail(1), shared.losses(rows)
-    winning = shared.losses(last.assign(y=-last["y"]))
-    if winning.empty:
-        return f"At the largest m, the weighted method gains nothing over {base}."
-    where = "" if len(winning) == len(last) else f" on {len(winning)} of {len(last)} tasks"
-    few = ", but with fewer it can lose" if len(losing.index.difference(last.index)) else ""
-    return f"With the most labels tried, the weighted method beats {base}{where}{few}."
+    last = rows.groupby("experiment").tail(1)["y"].round()
+    start = "On these rows, at the largest m, the weighted method's risk is"
+    if not last.any():
+        return f"{start} about that of {base}."
+    if last.min() < 0 < last.max():
+        return f"{start} from {last.max():.0f}% below to {-last.min():,.0f}% above that of {base}."
+    below = last.max() > 0
+    few = ", but at a smaller m it can be above" if below and len(shared.losses(rows)) else ""
+    return f"{start} {span(last.abs())}% {'below' if below else 'above'} that of {base}{few}."
 
 
 def caption(table: pd.DataFrame) -> Caption:
@@ -119,7 +124,8 @@ def caption(table: pd.DataFrame) -> Caption:
     text = (
         "Each method learns from the same {replicates} samples of m rows, and on real data is "
         "scored on the other rows. Gains are paired, and drawn linearly within ±10%; the shaded "
-        "side is a loss. Bars show the simulation's error only, not the luck of the table itself."
+        "side is a loss. Bars show the simulation's error, not the table's own luck, so they give "
+        "no verdict."
     )
     shown = table["experiment"].nunique() > 1
     return Caption(_point(table), text if len(counts) else "", numbers, rows if shown else [])
