@@ -83,16 +83,19 @@ dependencies:
   - numpy=2.4.6=py311h2e04523_0
   - openssl=3.6.5=h781a0a9_0
   - orc=2.3.1=h443056b_0
+  - pandas=3.0.6=np2py311h1e9b377_0
   - prometheus-cpp=1.3.0=ha5d0236_0
   - pyarrow-core=25.0.0=py311h66caee6_0_cpu
   - python=3.11.17=h5f976f7_2_cpython
   - python-calamine=0.6.1=py311hc8fb587_0
+  - python-dateutil=2.9.0.post0=pyhe01879c_2
   - python_abi=3.11=9_cp311
   - re2=2025.11.05=h94463f1_2
   - readline=8.3=hd6e31c0_1
   - s2n=1.7.5=h7e3ee7f_1
   - scikit-learn=1.9.1=np2py311h1e9b377_1
   - scipy=1.17.1=py311hbe70eeb_1
+  - six=1.17.0=pyhe01879c_1
   - snappy=1.2.2=h34e00bb_2
   - threadpoolctl=3.7.0=pyhc455866_0
   - tk=8.6.13=noxft_h1df4ec4_4

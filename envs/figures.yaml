@@ -78,8 +78,6 @@ dependencies:
   - python_abi=3.11=9_cp311
   - qhull=2020.2=h434a139_5
   - readline=8.3=hd6e31c0_1
-  - scipy=1.17.1=py311hbe70eeb_1
-  - seaborn-base=0.13.2=pyhd8ed1ab_3
   - six=1.17.0=pyhe01879c_1
   - tk=8.6.13=noxft_h1df4ec4_4
   - tzdata=2026c=h151e31d_0
