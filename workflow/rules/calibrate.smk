@@ -18,6 +18,6 @@ rule calibrate:
     resources:
         **job.resources,
     params:
-        command=job.fresh_command,
+        command=job.command,
     shell:
         LAUNCH
