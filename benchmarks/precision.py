@@ -123,7 +123,7 @@ def coverage() -> None:
             print_coverage(name, population, m, lam, list(fewest(population, m, lam)))
 
     print(heading + "|---" * 9 + "|")
-    four = Population([[1e-4, 0], [1, 0], [0, 1], [0.6, 0.8]], [1, -0.4, 0.3, 0.8])
+    four = Population([[1e-4, 0.0], [1.0, 0.0], [0.0, 1.0], [0.6, 0.8]], [1, -0.4, 0.3, 0.8])
     for name, population, m, lam in (
         ("linear, d = 10, λ = 1e-6", linear(), 10, 1e-6),
         ("four points, one near 0, λ = 1e-8", four, 30, 1e-8),

@@ -6,6 +6,7 @@ import platform
 import engine
 import fit
 import intervals
+import precision
 from threadpoolctl import threadpool_info
 
 import workflow
@@ -16,6 +17,8 @@ PARTS = {
     "binding": lambda: engine.compare(engine.BINDING_SHAPES, spectrum=1, source_error=0),
     "fit": fit.compare,
     "intervals": intervals.compare,
+    "savings": precision.savings,
+    "coverage": precision.coverage,
     "workflow": workflow.compare,
 }
 

@@ -13,9 +13,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import yaml
-from htl_stability import Population, simulate
+from htl_stability import Population
 from htl_stability.cache.fingerprint import PACKAGE, WORKFLOW
 from htl_stability.cache.job import Job
+from htl_stability.estimates.ladder import fixed, pieces
+from htl_stability.estimates.strata import Strata
 from htl_stability.populations.synthetic.linear import Linear
 from threadpoolctl import threadpool_limits
 
@@ -60,21 +62,23 @@ def row(what: str, top: float, bottom: float, target: str) -> None:
 
 
 def heavy_study(points: int, dimension: int, sizes: list[int], replicates: int) -> None:
-    """A study with about 100 seconds of simulation, against the same `simulate` calls."""
+    """A study with about 200 seconds of simulation, against the engine on the same replicates."""
     settings: dict[str, Any] = {"points": points, "dimension": dimension, "spectrum": 1}
     settings |= {"noise": 0.5, "source_error": 0.5, "seed": 0}
     experiment = {"population": {"kind": "linear"} | settings, "m": sizes, "lambda": LAMBDAS}
     data, start = Linear(**settings).build(), time.perf_counter()
     with threadpool_limits(1):
         population = Population(data.x, data.y, data.source)
-        clips = [population.residual_bound, np.inf]
+        clips = np.array([population.residual_bound, np.inf])
         for m in sizes:
-            simulate(population, m=m, lambdas=LAMBDAS, clips=clips, replicates=replicates)
+            strata = Strata(population, m, np.array(LAMBDAS), clips, 0)
+            for piece in pieces(fixed(replicates)):
+                strata(piece)
     bare, seconds = time.perf_counter() - start, []
     for cores, command in enumerate(COMMANDS, 1):
         with scratch({"replicates": replicates, "experiments": {"heavy": experiment}}):
             seconds.append(run(command, cores))
-    row(f"d = {dimension}: one core / bare `simulate`", seconds[0], bare, "≤ 1.25")
+    row(f"d = {dimension}: one core / the bare engine", seconds[0], bare, "≤ 1.25")
     row(f"d = {dimension}: one core / two cores", seconds[0], seconds[1], "≥ 1.7")
 
 

@@ -43,7 +43,7 @@ def test_a_config_example_plans_a_study(text, tmp_path, monkeypatch):
     for seed, name in enumerate(["data.csv", "other_town.csv"]):
         houses(seed=seed).rename(columns={"old": "old_model"}).to_csv(name, index=False)
     study = plan_study(read_config(yaml.safe_load(text)), conda=False)
-    assert "simulate" in {job.stage for job in study.planner.jobs.values()}
+    assert {"simulate", "refine"} & {job.stage for job in study.planner.jobs.values()}
 
 
 def test_the_config_page_names_exactly_the_schema_s_keys_and_every_kind():
