@@ -130,14 +130,11 @@ def test_snakemake_stops_on_a_bad_config_or_table_with_no_traceback_and_loses_no
     assert project.published() == small.published()
 
 
-def test_the_paper_s_study_is_a_hundred_times_the_default_s_work_in_hundreds_of_jobs(plan):
-    def simulations(name):
-        jobs = plan((ROOT / "config" / name).read_text()).planner.jobs.values()
-        return [job.seconds for job in jobs if job.stage == "simulate"]
-
-    paper = simulations("paper.yaml")
-    assert sum(paper) > 100 * sum(simulations("config.yaml"))
-    assert len(paper) < 1000
+def test_the_paper_s_study_is_dozens_of_jobs_and_none_asks_for_hours(plan):
+    jobs = plan((ROOT / "config" / "paper.yaml").read_text()).planner.jobs.values()
+    seconds = [job.seconds for job in jobs if job.stage == "refine"]
+    assert 20 < len(seconds) < 100
+    assert max(seconds) < 900
 
 
 def test_blocks_reuse_what_is_finished_and_cut_the_rest_at_the_boundaries():

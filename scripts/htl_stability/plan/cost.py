@@ -41,11 +41,13 @@ class Cell:
 
     @property
     def weighted_seconds(self) -> float:
-        """For one replicate with its weights and its control variate, by the slower route."""
+        """For one replicate with its weights and its control variate. It errs on the slow side."""
         axes, rows = min(self.points, self.features), self._rows
         third = (min(self.lambdas, 3) + 1) * rows * axes * (axes / 4e10 + 1e-9) * (self.m > axes)
         svd = 4 if self.least_lambda < 1e-6 else 1
-        return 3e-6 + 3e-7 * self.lambdas * self.clips + (0.4 + svd) * self.seconds + third
+        clipped = self.points * (2e-11 * self.features + 5e-10)
+        each = 1e-6 + clipped / 2  # a model that reaches its clip is scored point by point
+        return 3e-6 + each * self.lambdas * self.clips + (0.4 + svd) * self.seconds + third
 
     @property
     def block_seconds(self) -> float:
