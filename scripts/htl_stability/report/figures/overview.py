@@ -32,7 +32,7 @@ SLICES: list[Look] = [
     )
 ]
 """The looks of the slices of the grid that are shown, from the last to the first."""
-FAINT: Look = {"label": None, "marker": "", "linewidth": 0.6, "alpha": 0.45, "zorder": 1}
+FAINT: Look = {"label": None, "marker": "", "linewidth": 0.6, "alpha": 0.6, "zorder": 1}
 
 
 def tabulate(sources: Sources) -> pd.DataFrame:

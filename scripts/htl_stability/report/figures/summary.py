@@ -41,6 +41,7 @@ WITNESSES: dict[str, Look] = {
     "gamma": _POINTS | {"label": r"stability $\gamma$, sphere"},
 }
 RING: Look = UNRESOLVED | {"label": "unresolved"}
+NO_CASE: Look = {"va": "center", "style": "italic", "color": "0.35"}
 ATTAINS = {"beta": -1.5, "moment": -1.0, "gamma": -0.5}
 """The exponent that each of those is built to show."""
 WHY_LOWER = "Where corrected lies below claimed, its constant is smaller. Its rate is worse."
@@ -90,6 +91,9 @@ def _rates(sources: Sources) -> pd.DataFrame:
 
 def _tightness(experiments: Sequence[Evaluated]) -> Iterator[pd.DataFrame]:
     real = [each for each in experiments if each.about["kind"] in REAL]
+    data = "real data" if real else "this study's populations"
+    if {each.about["kind"] for each in real} == {"table"}:
+        data = "your table" if len(real) == 1 else "your tables"
     names = [*sweep.bounds_on("moment"), "empirical"]
     for experiment in real or experiments:
         cells = at_best_lambda(experiment.cells)
@@ -100,7 +104,7 @@ def _tightness(experiments: Sequence[Evaluated]) -> Iterator[pd.DataFrame]:
                 strong_ridge=Setting.of(cells).strong_ridge,
                 unresolved=ratios[f"{name}_unresolved"].to_numpy(),
                 experiment=experiment.name,
-                real=bool(real),
+                data=data,
             )
 
 
@@ -136,7 +140,9 @@ def _draw_tightness(axes: Axes, table: pd.DataFrame) -> None:
         if unresolved.any():
             axes.plot(ratios[unresolved], heights[unresolved], **RING)
         labels.append(r"mean of $\hat{V}$" if name == "empirical" else looks[str(name)]["label"])
-        if name == "empirical" and rows["y"].notna().any():  # too narrow to read off the axis
+        if rows["y"].isna().all():
+            axes.text(0.1, level, "no case", transform=axes.get_yaxis_transform(), **NO_CASE)
+        elif name == "empirical":  # too narrow to read off the axis
             end = (rows["y"].max(), level)
             axes.annotate(near_one(ratios), end, (6, 0), textcoords="offset points", va="center")
     for label, face in ((r"$\lambda \geq 1/m$", "black"), (r"$\lambda < 1/m$", "white")):
@@ -150,8 +156,7 @@ def _draw_tightness(axes: Axes, table: pd.DataFrame) -> None:
     axes.tick_params("y", length=0)
     axes.spines["left"].set_visible(False)
     axes.set(ylim=(len(labels) - 0.5, -1), xlabel="bound over measured $V$")
-    where = "real data" if table["real"].all() else "this study's populations"
-    axes.set_title(rf"Bounds on {where}, at the best $\lambda$")
+    axes.set_title(rf"Bounds on {table['data'].iloc[0]}, at the best $\lambda$")
 
 
 def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
@@ -168,7 +173,7 @@ def caption(table: pd.DataFrame) -> Caption:
     ratios = {str(name): rows["y"] for name, rows in dots.groupby("series", sort=False)}
     labels = {name: f"the {THEORIES.get(name, name)} bound" for name in ratios}
     labels["empirical"] = "the mean of V̂"
-    numbers = {"data": "real data" if dots["real"].all() else "this study's populations"}
+    numbers = {"data": dots["data"].iloc[0]}
     rows = [["Median ratio to V", "best λ ≥ 1/m", "best λ < 1/m"]]
     for name, values in ratios.items():
         words = near_one if name == "empirical" else span
@@ -197,10 +202,10 @@ def caption(table: pd.DataFrame) -> Caption:
     if len(together := together[(together > 0).all(axis=1)]):
         nearest = str(together.map(np.log).median().abs().idxmin())
         point += f"; on {{data}}, {labels[nearest]} comes nearest to V"
+    tested = "only γ tests them" if len(pick(table, series="gamma")) else "none tests γ's rate"
     text = (
         "Left: the three rates for γ, through one point. Each set of marks measures the quantity "
-        "that it names, so only γ tests them. Right: a dot for each experiment and m. The claimed "
-        "bound needs λ ≥ 1/m. V̂ comes from the sample, and its mean bounds V̄, a close relative "
-        "of V."
+        f"that it names, so {tested}. Right: a dot for each experiment and m. The claimed bound "
+        "needs λ ≥ 1/m. V̂ comes from the sample, and its mean bounds V̄, a close relative of V."
     )
     return Caption(f"{point}.", text, numbers, rows)
