@@ -67,6 +67,7 @@ def test_a_slope_in_the_source_s_risk_holds_the_other_swept_settings_fixed():
         for d in (1, 3)
         for risk in (0.1, 0.4)
     ).assign(m=5, clip_rule="none", moment=1.0, gamma_se=0, moment_se=0, **{"lambda": 0.1})
+    cells = cells.assign(gamma_unresolved=False, moment_unresolved=False)
     cells = cells.assign(**{prefix + name: 1.0 for prefix in ("", "rate_") for name in RATES})
     jackknife = {f"{name}_jackknife": cells[[name]].to_numpy() for name in ("gamma", "moment")}
     slopes = fit_slopes(cells, ["dimension", "noise"], jackknife).query("quantity == 'gamma'")
