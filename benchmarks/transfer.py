@@ -93,7 +93,14 @@ def quality(chosen: Mapping[str, Task], replicates: int) -> None:
 def claims(replicates: int) -> None:
     """The source is the true regression function, so any claim of a gain is false."""
     shares = {}
-    for kind in ("independent", "skewed noise", "two classes", "repeated", "grouped"):
+    for kind in (
+        "independent",
+        "skewed noise",
+        "two classes",
+        "repeated",
+        "grouped",
+        "five groups",
+    ):
         for m in SIZES:
             claimed = [
                 _claims_gain(kind, m, np.random.default_rng([m, r])) for r in range(replicates)
@@ -110,8 +117,8 @@ def _claims_gain(kind: str, m: int, rng: np.random.Generator) -> bool:
         noise = rng.exponential(size=m) - 1
     if kind == "repeated":
         x, noise = x[unit // 2], noise[unit // 2]
-    if kind == "grouped":
-        groups = unit // (2 if m < 50 else 5)
+    if kind in ("grouped", "five groups"):
+        groups = unit % 5 if kind == "five groups" else unit // (2 if m < 50 else 5)
         x, noise = x[groups] + 0.1 * x[::-1], noise[groups] + 0.3 * rng.standard_normal(m)
     source = x[:, 0] + np.sin(2 * x[:, 1])
     y = source + noise

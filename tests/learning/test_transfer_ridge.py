@@ -135,6 +135,12 @@ def test_two_classes_stay_in_range_and_probabilities_are_read_as_such():
     )
 
 
+def test_a_few_rows_of_one_class_do_not_overrule_a_source_of_probabilities():
+    x = np.column_stack([np.linspace(0.01, 0.2, 8), task(8)[0]])
+    model = TransferRidge([0]).fit(x, np.zeros(8))
+    assert model.predict([[0.9, 0, 0, 0, 0]]) > 0.4
+
+
 def test_the_reported_risk_and_the_intervals_are_honest():
     found = []
     for seed in range(60):

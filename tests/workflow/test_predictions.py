@@ -22,7 +22,8 @@ def test_new_rows_get_the_librarys_predictions_and_an_edit_reruns_little(
     assert project.save().run().rules == {"predict": 1, "compose": 1}
 
     old, x = houses(), pd.get_dummies(new).reindex(columns=ENCODED, fill_value=0)
-    model = TransferRidge(["old"]).fit(pd.get_dummies(old)[ENCODED], old["price"])
+    known = pd.get_dummies(old)[ENCODED]
+    model = TransferRidge(["old"]).fit(known, old["price"])
     written = pd.read_csv("results/predictions/own.csv")
     assert list(written) == ["file", "row", "prediction", "low", "high"]
     assert written[["file", "row"]].values.tolist() == [["new.csv", row] for row in range(2, 8)]
@@ -30,7 +31,8 @@ def test_new_rows_get_the_librarys_predictions_and_an_edit_reruns_little(
     for column, values in zip(["prediction", "low", "high"], expected, strict=True):
         assert written[column].to_numpy() == pytest.approx(values)
     assert project.table("methods")["risk"].to_numpy() == pytest.approx(model.compare()["risk"])
-    assert "labelled ones: 1 of 6" in (project.results / "report.html").read_text()
+    beyond = ((x < known.min()) | (x > known.max())).any(axis=1)
+    assert f"labelled ones: {beyond.sum()} of 6" in (project.results / "report.html").read_text()
 
     def planned():
         return plan_study(read_config(project.config), conda=False).planner.jobs

@@ -106,6 +106,13 @@ class Sample:
         """The sample in which every row is a group, even if it equals another."""
         values = np.unique(y)
         limits = (float(values[0]), float(values[1])) if len(values) == 2 else None
+        # A few rows may all be of one class. Sources that look like its probability give that away.
+        if (
+            values.tolist() in ([0], [1])
+            and rows.sources.size
+            and (abs(rows.sources - 0.5) < 1).all()
+        ):
+            limits = 0.0, 1.0
         return cls(rows, y, weights / weights.mean(), np.arange(len(y)), limits)
 
     def __len__(self) -> int:
