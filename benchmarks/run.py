@@ -7,6 +7,7 @@ import engine
 import fit
 import intervals
 import precision
+import transfer
 from threadpoolctl import threadpool_info
 
 import workflow
@@ -17,6 +18,7 @@ PARTS = {
     "binding": lambda: engine.compare(engine.BINDING_SHAPES, spectrum=1, source_error=0),
     "fit": fit.compare,
     "intervals": intervals.compare,
+    "transfer": transfer.speed,
     "savings": precision.savings,
     "coverage": precision.coverage,
     "workflow": workflow.compare,
