@@ -73,9 +73,10 @@ class Cell:
 
     @property
     def weighted_megabytes(self) -> float:
-        """A whole job: the engine, the tables, and a piece of replicates as it is summed."""
+        """A whole job: the engine, the tables, the control's copies of a sample, and a piece."""
         pieces = 1.2 * self.lambdas * self.clips
-        return ENGINE_MEGABYTES + self.megabytes + self.table_megabytes + pieces
+        copies = 8e-6 * self.threads * self._rows * 3 * min(self.points, self.features)
+        return ENGINE_MEGABYTES + self.megabytes + self.table_megabytes + copies + pieces
 
     @property
     def threads(self) -> int:
