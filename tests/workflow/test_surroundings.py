@@ -28,7 +28,7 @@ def test_the_manual_s_module_stays_fresh_whatever_the_dates(small, tmp_path):
     shutil.copytree(small.results, paper.results)
     small.copy(paper.folder / "htl-stability", without=["results", ".snakemake"])
     shutil.copy(small.folder / "data.csv", paper.folder)
-    page = (ROOT / "docs" / "clusters.md").read_text()
+    page = (ROOT / "docs" / "running.md").read_text()
     (paper.folder / "Snakefile").write_text(re.search(r"```snakemake\n(.*?)```", page, re.S)[1])
 
     def run(config):
