@@ -13,12 +13,12 @@ sys.path.insert(0, str(HERE / "scripts"))
 
 from htl_stability.cache.fingerprint import ENVS
 from htl_stability.cli.progress import follow
-from htl_stability.plan.run import start
+from htl_stability.plan.run import readable, start
 
 # --configfile replaces the default study, and cluster jobs read no config at all.
 if workflow.is_main_process and not workflow.overwrite_configfiles:
 
-    configfile: HERE / "config" / "config.yaml"
+    configfile: readable(HERE / "config" / "config.yaml")
 
 
 plan = start(workflow, config)

@@ -12,7 +12,7 @@ from typing import Any
 
 from htl_stability.cache.job import Job
 from htl_stability.cache.storage import atomic, read_json, read_members
-from htl_stability.config.reading import read_config
+from htl_stability.config.reading import file_problems, read_config, refuse
 from htl_stability.errors import InputError, nearest
 from htl_stability.plan.directives import Directives, limit_jobs
 from htl_stability.plan.folder import RUN, Folder
@@ -162,6 +162,15 @@ class MainPlan(Plan):
         return "\n".join(
             [*findings, f"Results: {places}", f"Start with {self.results}/report.html"]
         )
+
+
+def readable(file: Path) -> Path:
+    """A config file that Snakemake can be left to parse. Any other ends the process."""
+    try:
+        refuse(file_problems(file))
+    except InputError as error:
+        sys.exit(str(error))
+    return file
 
 
 def start(workflow: Any, values: dict[str, Any]) -> Plan:
