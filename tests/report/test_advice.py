@@ -56,6 +56,13 @@ def test_a_clear_gain_is_advised_and_more_labels_are_seen_to_help(answer):
     assert found.facts.doubling[0] > 0
 
 
+def test_a_source_is_said_to_help_only_if_it_knows_more_than_the_features(answer):
+    own = task(shift=2)
+    assert answer(replace(own, features=own.features[:, 1:])).finding.endswith("clearly helps it.")
+    useless = replace(own, sources=own.sources[::-1])
+    assert answer(useless).finding.endswith("does not clearly help it.")
+
+
 def test_a_good_source_is_kept_exactly_where_its_risk_is_no_higher(answer):
     verdicts = set()
     for seed in range(12):

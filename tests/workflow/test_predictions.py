@@ -5,6 +5,7 @@ import pytest
 from htl_stability import TransferRidge
 from htl_stability.config.reading import read_config
 from htl_stability.errors import InputError
+from htl_stability.plan.preflight import preflight
 from htl_stability.plan.study import plan_study
 from project import houses
 
@@ -35,6 +36,7 @@ def test_new_rows_get_the_librarys_predictions_and_an_edit_reruns_little(
     assert f"labelled ones: {beyond.sum()} of 6" in (project.results / "report.html").read_text()
 
     def planned():
+        preflight.cache_clear()  # as in a new run
         return plan_study(read_config(project.config), conda=False).planner.jobs
 
     before = planned()

@@ -41,6 +41,8 @@ class Assessment:
     source_weights: Sequence[float] = ()
     doubling: tuple[float, float, float] | None = None
     """The risk with half the groups less that with all, and its interval."""
+    transfer: tuple[float, float, float] | None = None
+    """The risk of `weighted` without the sources less that with them, and its interval."""
     latest: Latest | None = None
 
     @property

@@ -45,12 +45,17 @@ def assess(task: Task) -> tuple[Table, Assessment]:
     fits = fit_each(sample, task.source_names, weighted=model)
     predictions = {name: fitted.two_out() for name, fitted in fits}
     rows = scores.comparison(sample, predictions, LEVEL)
-    doubling = _halved(sample) - scores.group_losses(sample, predictions["weighted"])
+    own = scores.group_losses(sample, predictions["weighted"])
     about = replace(
         about,
         source_weights=model.slopes.tolist(),
-        doubling=scores.estimate(sample, doubling, LEVEL, paired=True),
+        doubling=scores.estimate(sample, _halved(sample) - own, LEVEL, paired=True),
     )
+    if task.source_names:
+        # The gain over `target` would not show this, as part of that is the kernels'.
+        alone = replace(sample, rows=Rows(sample.rows.features, sample.rows.sources[:, :0]))
+        gains = scores.group_losses(sample, weighted.fit(alone).two_out()) - own
+        about = replace(about, transfer=scores.estimate(sample, gains, LEVEL, paired=True))
     if split := by_date(task, sample, kept):
         before, after, latest = split
         later = {n: f.predict(after.rows)[None] for n, f in fit_each(before, task.source_names)}

@@ -21,7 +21,7 @@ def plan_assessment(planner: Planner, config: Config, name: str, task: Planned) 
     if isinstance(config.experiments[name].population, Synthetic):
         return None
     label = f"methods on all of {name}"
-    return planner.job(assess.Params(task.job.output), name, label, **_size(task, 3)).output
+    return planner.job(assess.Params(task.job.output), name, label, **_size(task, 4)).output
 
 
 def plan_curves(

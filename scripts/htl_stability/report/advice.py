@@ -118,6 +118,11 @@ class Answer:
         verdict, source = self.decision.verdict, self.decision.source
         against = source and self.cell(source, "latest_risk" if self.decision.drifts else "risk")[0]
         text = FINDINGS[verdict].format(old=self._old, error=self._error, against=against)
+        if verdict == "switch" and self.facts.transfer:
+            _, low, high = self.facts.transfer
+            helps = "makes it worse" if high < -self.facts.slack else "does not clearly help it"
+            helps = "clearly helps it" if low > self.facts.slack else helps
+            text += f" Against learning from these rows alone, building on the old model {helps}."
         if self.facts.reproducing:
             names = listed(self.facts.reproducing)
             return f"First check {names}, from which the target follows almost exactly. {text}"
@@ -172,6 +177,13 @@ class Answer:
                 f"New rows outside the range of the labelled ones: {new.outside:,} of "
                 f"{new.rows:,}, in {listed(new.columns)}. Their intervals may be too narrow."
             )
+
+    @property
+    def transfer(self) -> str:
+        if not self.facts.transfer:
+            return ""
+        value, bounds = ranged(*self.facts.transfer)
+        return f"Its gain over the same model without a source is {value} (95% interval {bounds})."
 
     @property
     def doubling(self) -> str:

@@ -45,13 +45,15 @@ def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
     return figure
 
 
-def _point(table: pd.DataFrame) -> str:
-    if table["y"].isna().all():
+def _point(worst: pd.DataFrame) -> str:
+    if worst["y"].isna().all():
         return "These experiments have no curves with a risk to compare."
-    plain, weighted = (shared.losses(pick(table, series=method)) for method in METHODS)
+    plain, weighted = (shared.losses(pick(worst, series=method)) for method in METHODS)
     if plain.empty:
-        return "On these tasks Algorithm 1 is never clearly worse than ignoring its source."
-    harm = "A poor source costs Algorithm 1 up to {htl_loss}% more risk than ignoring it"
+        return "On these rows Algorithm 1 is never clearly worse than ignoring its source."
+    harm = (
+        "On these rows a poor source costs Algorithm 1 up to {htl_loss}% more risk than ignoring it"
+    )
     if weighted.empty:
         return f"{harm}, and weighting the source removes that loss."
     if weighted["y"].min() > plain["y"].min():
@@ -60,16 +62,22 @@ def _point(table: pd.DataFrame) -> str:
 
 
 def caption(table: pd.DataFrame) -> Caption:
+    """Its point is about the task on which Algorithm 1 loses most."""
+    name = pick(table, series="htl").sort_values("y")["experiment"].head(1)
+    worst = table[table["experiment"].isin(name)]
     numbers = {
-        f"{method}_loss": shared.worst_loss(pick(table, series=method)) for method in METHODS
+        f"{method}_loss": shared.worst_loss(pick(worst, series=method)) for method in METHODS
     }
+    others = shared.losses(pick(table.drop(worst.index), series="weighted"))
+    numbers["weighted_loss_elsewhere"] = shared.worst_loss(others)
     rows = [["task", "HTL's largest loss, %", "the weighted method's"]]
     for _, own in table.groupby("experiment", sort=False):
-        worst = [shared.worst_loss(pick(own, series=method)) for method in METHODS]
-        rows += [[own["title"].iloc[0], *worst]] * (UNDEFINED not in worst)
+        losses = [shared.worst_loss(pick(own, series=method)) for method in METHODS]
+        rows += [[own["title"].iloc[0], *losses]] * (UNDEFINED not in losses)
     text = (
-        "Algorithm 1 trusts its source fully. The weighted method averages over how far to trust "
-        "it, over λ and over linear and RBF kernels, so part of its gain is the kernels'. The "
-        "target alone is linear ridge on the same samples. Bars show the simulation's error only."
+        "On another task the weighted method itself loses up to {weighted_loss_elsewhere}%. It "
+        "averages over how far to trust the source, over λ and over linear and RBF kernels, so "
+        "part of its gain is the kernels'. The target alone is linear ridge on the same samples. "
+        "Bars show the simulation's error only."
     )
-    return Caption(_point(table), text, numbers, rows)
+    return Caption(_point(worst), text, numbers, rows)
