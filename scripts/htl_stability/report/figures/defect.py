@@ -55,6 +55,7 @@ def draw(table: pd.DataFrame, canvas: Canvas) -> Figure:
     histogram.axvspan(mean["low"], mean["high"], color="black", alpha=0.3, linewidth=0)
     histogram.axvline(mean["value"], color="black", linewidth=0.7, label="mean")
     histogram.set(xlabel=r"defect $D = R - \hat{R}$", ylabel="share of samples")
+    histogram.locator_params(axis="x", nbins=5)  # its labels can be long
     widest = _reach(table, *INTERVALS)
     whole.set_title("To scale")
     for depth, panel in enumerate(axes[:, 0]):
