@@ -23,7 +23,7 @@ if workflow.is_main_process and not workflow.overwrite_configfiles:
 
 plan = start(workflow, config)
 follow(workflow, plan)
-RESULTS, CACHE, job = plan.results, plan.cache, plan.job
+CACHE, job = plan.cache, plan.job
 LAUNCH = "{params.command:q} {threads} 2>{log:q}"
 
 

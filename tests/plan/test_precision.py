@@ -12,6 +12,7 @@ from htl_stability.cache.job import restored
 from htl_stability.cache.storage import write_bundle
 from htl_stability.config.model import KEPT
 from htl_stability.config.reading import read_config
+from htl_stability.errors import InputError
 from htl_stability.estimates.strata import Strata
 from htl_stability.plan.experiments import MOST_SECONDS, plan_measurements
 from htl_stability.plan.planner import Planner
@@ -127,3 +128,25 @@ def test_cheap_cells_share_a_job_and_costly_ones_get_their_own_with_a_bounded_ti
 def test_a_precision_on_the_command_line_outranks_the_file_s_replicates(small, tmp_path):
     text = small.copy(tmp_path / "project").run("-n", "--config", "precision=0.1").text
     assert re.search(r"^refine +2$", text, re.MULTILINE)
+
+
+@pytest.mark.parametrize("then", [{"precision": 0.1}, {"replicates": 20}])
+def test_replicates_that_are_damaged_inside_their_bundle_are_drawn_again(tmp_path, then):
+    measured(tmp_path / "used", replicates=40)
+    bundle = min((tmp_path / "used").glob(".cache/simulate/*.zip"))
+    content = bytearray(bundle.read_bytes())
+    content[1000] ^= 1
+    bundle.write_bytes(content)
+    with pytest.raises(InputError, match="was damaged, and is deleted"):
+        measured(tmp_path / "used", **then)
+    assert measured(tmp_path / "used", **then)[1] == measured(tmp_path / "clean", **then)[1]
+
+
+def test_the_progress_bar_expects_a_loose_precision_to_stop_long_before_its_cap(tmp_path):
+    def refinement(precision):
+        jobs = planned(tmp_path, {"m": [2000]}, precision=precision)
+        return next(job for job in jobs if job.stage == "refine")
+
+    loose, tight = refinement(0.1), refinement(0.001)
+    assert loose.seconds == tight.seconds == tight.likely_seconds
+    assert loose.likely_seconds < loose.seconds / 5

@@ -3,14 +3,18 @@
 import json
 import os
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
+from htl_stability.cache.storage import write_bundle
 from htl_stability.config.reading import read_config
 from htl_stability.errors import InputError
 from htl_stability.plan.folder import Folder
+from htl_stability.plan.params.publish import Params
 from htl_stability.plan.study import plan_study
-from project import SMALL, differing, houses
+from htl_stability.stages import publish
+from project import SMALL, differing, houses, require
 
 
 def survey(table="data.csv", config_files=(), **keys):
@@ -29,6 +33,35 @@ def here(tmp_path, monkeypatch):
 def write(path, text="mine"):
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_text(text)
+
+
+def put_out(product, name, origins):
+    """Publish a product of one file."""
+    bundle = f"results/.cache/draw/{product}-{origins[product]}.zip"
+    write_bundle(Path(bundle), [(f"files/{name}", product.encode())], lambda: None)
+    Path("results/.cache/publish").mkdir(exist_ok=True)
+    publish.run(Params("results", product, bundle, origins, []), 1)
+
+
+def test_a_stray_file_among_the_witnesses_has_no_current_result_withdrawn(here):
+    origins = {"tables": "1", "report": "2"}
+    put_out("tables", "tables/bounds.csv", origins)
+    write("results/witnesses/.DS_Store")
+    survey().take("this run")
+    put_out("report", "report.html", origins)
+    assert Path("results/tables/bounds.csv").read_text() == "tables"
+    assert Path("results/witnesses/.DS_Store").read_text() == "mine"
+
+
+@pytest.mark.parametrize("linked", [".cache", "figures"])
+def test_a_folder_may_be_a_link_to_another_file_system(here, linked):
+    memory = Path("/dev/shm")
+    require(memory.is_dir() and memory.stat().st_dev != here.stat().st_dev, "a second file system")
+    with tempfile.TemporaryDirectory(dir=memory) as elsewhere:
+        Path("results").mkdir()
+        Path("results", linked).symlink_to(elsewhere)
+        put_out("figure-a", "figures/a.csv", {"figure-a": "1"})
+        assert [path.name for path in Path("results/figures").iterdir()] == ["a.csv"]
 
 
 def test_files_and_folders_that_the_workflow_did_not_write_are_named_together(here):
@@ -62,6 +95,14 @@ def test_snakemake_refuses_before_any_work(small, tmp_path):
     assert "Traceback" not in outcome.text
     assert not (project.folder / ".cache").exists()
     assert (project.folder / "tables/measurements.csv").read_text().startswith("age,area")
+
+
+def test_results_in_the_working_folder_can_be_asked_for_by_path(small, tmp_path):
+    project = small.copy(tmp_path / "project", without=[".snakemake", "results"])
+    shutil.copytree(small.results, project.folder, dirs_exist_ok=True)
+    outcome = project.run("figures/first.pdf", "--dry-run", "--config", "results=.")
+    assert "Nothing to be done" in outcome.text
+    assert len(outcome.text.splitlines()) < 10
 
 
 def test_an_edited_result_is_kept_and_a_deleted_one_restored(small, tmp_path):

@@ -29,13 +29,16 @@ def test_the_manual_s_module_stays_fresh_whatever_the_dates(small, tmp_path):
     small.copy(paper.folder / "htl-stability", without=["results", ".snakemake"])
     shutil.copy(small.folder / "data.csv", paper.folder)
     page = (ROOT / "docs" / "running.md").read_text()
-    (paper.folder / "Snakefile").write_text(re.search(r"```snakemake\n(.*?)```", page, re.S)[1])
+    snakefile = re.search(r"```snakemake\n(.*?)```", page, re.S)[1]
+    (paper.results / "figures" / "sketch.pdf").touch()  # the paper's own, among ours
+    own = "rule sketch:\n    input: 'results/figures/sketch.pdf'\n"
+    (paper.folder / "Snakefile").write_text(snakefile + own)
 
     def run(config):
         (paper.folder / "study.yaml").write_text(yaml.safe_dump(config))
         for path in paper.results.glob("[!.]*/*"):  # newer than anything that the run can make
             os.utime(path, (4e9, 4e9))
-        command = [BIN / "snakemake", "--cores", "2", MEASUREMENTS]
+        command = [BIN / "snakemake", "--cores", "2", MEASUREMENTS, "sketch"]
         done = subprocess.run(command, cwd=paper.folder, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr[-4000:]
         return set(paper.table("measurements")["experiment"])

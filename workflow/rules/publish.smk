@@ -49,7 +49,7 @@ rule publish_witness:
     input:
         verdicts=witness.needs("judge"),
     output:
-        multiext(f"{RESULTS}/witnesses/{{name}}", ".yaml", ".csv"),
+        multiext(plan.path("witnesses/{name}"), ".yaml", ".csv"),
     log:
         f"{CACHE}/publish/witness-{{name}}.log",
     localrule: True
@@ -69,14 +69,16 @@ rule publish_figure:
         figure=figure.needs("draw"),
     output:
         report(
-            f"{RESULTS}/figures/{{name}}.png",
+            plan.path("figures/{name}.png"),
             caption="../report/figure.rst",
             category="Figures",
             labels={"figure": "{name}"},
         ),
-        [f"{RESULTS}/figures/{{name}}.{end}" for end in ["csv", *plan.formats] if end != "png"],
+        [plan.path("figures/{name}." + end) for end in ["csv", *plan.formats] if end != "png"],
     log:
         f"{CACHE}/publish/figure-{{name}}.log",
+    wildcard_constraints:
+        name=plan.names("figure"),
     localrule: True
     conda:
         f"{ENVS}/files.yaml"
@@ -94,9 +96,11 @@ rule publish_predictions:
     input:
         predictions=predicted.needs("predict"),
     output:
-        f"{RESULTS}/predictions/{{name}}.csv",
+        plan.path("predictions/{name}.csv"),
     log:
         f"{CACHE}/publish/predictions-{{name}}.log",
+    wildcard_constraints:
+        name=plan.names("predictions"),
     localrule: True
     conda:
         f"{ENVS}/files.yaml"

@@ -40,6 +40,8 @@ class Job:
     threads: int = 1
     megabytes: float = 400
     seconds: float = 1
+    likely_seconds: float | None = None
+    """For a job that stops at a precision, whose `seconds` are the most that it can take."""
 
     @property
     def output(self) -> Bundle:

@@ -50,14 +50,20 @@ def is_current(results: Path, entry: Entry | None, origin: str) -> bool:
     return len(intact(results, entry)) == len(entry["files"])
 
 
-def recovered(results: Path) -> Entry:
-    """The files that are copies of a cached bundle's, as an entry that any study outdates."""
-    files = {}
+def recorded(ledger: Ledger) -> set[str]:
+    return {name for entry in ledger.values() for name in entry["files"]}
+
+
+def recovered(results: Path, ledger: Ledger) -> Entry:
+    """The unrecorded copies of cached bundles' files, as an entry that any study outdates."""
+    files = dict(ledger["recovered"]["files"]) if "recovered" in ledger else {}
+    known = recorded(ledger)
     for path in results.glob(".cache/*/*.zip"):
         with contextlib.suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as bundle:
             for member in (name for name in bundle.namelist() if name.startswith("files/")):
                 name = member.removeprefix("files/")
-                if (found := _digest(results / name)) == bytes_digest(bundle.read(member)):
+                found = None if name in known else _digest(results / name)
+                if found and found == bytes_digest(bundle.read(member)):
                     files[name] = found
     return Entry(origin="", files=files)
 

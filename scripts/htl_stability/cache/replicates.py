@@ -3,12 +3,12 @@
 import io
 from bisect import bisect
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import lru_cache
 from zipfile import ZipFile
 
 import numpy as np
 
+from htl_stability.cache.storage import reading
 from htl_stability.estimates.ladder import Piece
 from htl_stability.records import Record
 
@@ -22,12 +22,12 @@ def piece_member(cell: str, piece: Piece, record: Record) -> tuple[str, bytes]:
 
 
 class Stored:
-    """One cell's replicates, wherever they are in the bundles that still exist."""
+    """One cell's replicates, wherever they are in the bundles."""
 
     def __init__(self, cell: str, bundles: Iterable[str]) -> None:
         self._places: dict[Piece, tuple[str, str]] = {}
         for path in bundles:
-            with suppress(FileNotFoundError), ZipFile(path) as bundle:
+            with reading(path), ZipFile(path) as bundle:
                 for name in bundle.namelist():
                     if name.startswith(f"{cell}/"):
                         stratum, start, stop = name.removeprefix(f"{cell}/").split("-")
@@ -51,7 +51,8 @@ class Stored:
             if not begun or (piece := pieces[begun - 1]).stop <= position:
                 return
             path, name = self._places[piece]
-            buffer = io.BytesIO(self._opened(path).read(name))
+            with reading(path):
+                buffer = io.BytesIO(self._opened(path).read(name))
             span = slice(position - piece.start, wanted.stop - piece.start)
             record = {str(field): np.load(buffer)[span] for field in np.load(buffer)}
             yield {field: values for field, values in record.items() if len(values)}

@@ -15,10 +15,15 @@ Members = Iterable[tuple[str, bytes]]
 
 @contextmanager
 def atomic(path: Path, scratch: Path | None = None) -> Iterator[BinaryIO]:
-    """Write under a private name, then rename: a job that outlives its run harms no other."""
-    temporary = (scratch or path.parent) / f"{path.name}.{os.urandom(8).hex()}.tmp"
-    for folder in (path.parent, temporary.parent):
+    """Write under a private name, then rename: a job that outlives its run harms no other.
+
+    That name is in `scratch`, unless a link has put it on a file system that no rename can leave.
+    """
+    scratch = scratch or path.parent
+    for folder in (path.parent, scratch):
         folder.mkdir(parents=True, exist_ok=True)
+    folder = scratch if scratch.stat().st_dev == path.parent.stat().st_dev else path.parent
+    temporary = folder / f"{path.name}.{os.urandom(8).hex()}.tmp"
     try:
         with temporary.open("wb") as file:
             yield file
@@ -37,10 +42,10 @@ def write_bundle(path: Path, members: Members, before_naming: Callable[[], None]
 
 
 @contextmanager
-def _opened(path: str | Path) -> Iterator[zipfile.ZipFile]:
+def reading(path: str | Path) -> Iterator[None]:
+    """Delete a bundle that proves damaged, so that the next run makes it again."""
     try:
-        with zipfile.ZipFile(path) as bundle:
-            yield bundle
+        yield
     except zipfile.BadZipFile:
         Path(path).unlink(missing_ok=True)
         raise InputError(f"{path} was damaged, and is deleted. Run the command again.") from None
@@ -48,7 +53,7 @@ def _opened(path: str | Path) -> Iterator[zipfile.ZipFile]:
 
 def read_members(path: str | Path, prefix: str = "") -> dict[str, bytes]:
     """The members whose names start with the prefix, by the rest of their names."""
-    with _opened(path) as bundle:
+    with reading(path), zipfile.ZipFile(path) as bundle:
         names = [name for name in bundle.namelist() if name.startswith(prefix)]
         return {name.removeprefix(prefix): bundle.read(name) for name in names}
 
@@ -58,5 +63,5 @@ def json_member(name: str, value: Any) -> tuple[str, bytes]:
 
 
 def read_json(path: str | Path, name: str) -> Any:
-    with _opened(path) as bundle:
+    with reading(path), zipfile.ZipFile(path) as bundle:
         return json.loads(bundle.read(f"{name}.json"))

@@ -4,7 +4,14 @@ import fcntl
 import os
 from pathlib import Path
 
-from htl_stability.cache.ledger import is_current, read_ledger, recovered, set_aside, write_ledger
+from htl_stability.cache.ledger import (
+    is_current,
+    read_ledger,
+    recorded,
+    recovered,
+    set_aside,
+    write_ledger,
+)
 from htl_stability.errors import InputError
 from htl_stability.plan.conjectures import witness_files
 from htl_stability.plan.study import Study
@@ -28,21 +35,21 @@ class Folder:
         key = self._study.products[product].job.key
         return is_current(self.path, self._ledger.get(product), key)
 
-    def has_report(self) -> bool:
-        """Whether this study's report is there by now."""
+    def is_complete(self) -> bool:
+        """Whether all of this study's results are there by now."""
         self._ledger = read_ledger(self.path)
-        return self.is_current("report")
+        return all(map(self.is_current, self._study.products))
 
     def _unrecorded(self, names: list[str]) -> list[str]:
-        recorded = {name for entry in self._ledger.values() for name in entry["files"]}
+        known = recorded(self._ledger)
         there = (name for name in names if os.path.lexists(self.path / name))
-        return [name for name in there if name not in recorded or (self.path / name).is_dir()]
+        return [name for name in there if name not in known or (self.path / name).is_dir()]
 
     def _refuse_to_replace(self) -> None:
         names = [name for product in self._study.products.values() for name in product.files]
         witnesses = [f"witnesses/{path.name}" for path in self.path.glob("witnesses/*")]
         if self._unrecorded(names + witnesses) or (not self._ledger and self.path.exists()):
-            self._ledger["recovered"] = recovered(self.path)
+            self._ledger["recovered"] = recovered(self.path, self._ledger)
         if doubtful := {*self._unrecorded(witnesses), *filter(self._is_read, witnesses)}:
             names += sorted(doubtful & witness_files(self._study.config))
         problems = dict.fromkeys(self._unrecorded(names), "the workflow did not write it")

@@ -35,7 +35,7 @@ class Planner:
     """Collects jobs by their key. Equal work asked for twice is one job."""
 
     def __init__(self, results: str, conda: bool) -> None:
-        self.results, self.cache, self.conda = results, f"{results}/.cache", conda
+        self.results, self.cache, self.conda = results, str(Path(results, ".cache")), conda
         self.jobs: dict[str, Job] = {}
         self.environments: dict[str, str] = {}
         """The digest of each environment that a job runs in."""

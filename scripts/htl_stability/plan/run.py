@@ -29,15 +29,24 @@ class Plan:
     """A cluster job's view: it knows only the job files that the main process wrote."""
 
     def __init__(self, workflow: Any, results: str) -> None:
-        self.workflow, self.results, self.cache = workflow, results, f"{results}/.cache"
+        self.workflow, self.results = workflow, results
+        self.cache = self.path(".cache")
         self.formats: list[str] = []
         self.published: list[str] = []
         self.job = Directives(workflow, self._job)
         """For the rules whose files are named {name}-{digest}."""
         self.pruning = Directives(workflow, lambda _: self._pruning())
 
+    def path(self, name: str) -> str:
+        """A path in the results folder. Snakemake would not match one that starts with `./`."""
+        return str(Path(self.results, name))
+
     def files(self, product: str) -> list[str]:
-        return [f"{self.results}/{name}" for name in FILES[product]]
+        return [self.path(name) for name in FILES[product]]
+
+    def names(self, kind: str) -> str:
+        """A regular expression for the names that the rule for figures, or predictions, takes."""
+        return ".+"
 
     def publishing(self, product: str, wanted: str = "") -> Directives:
         """For a rule that publishes a product. The wildcards fill in both arguments."""
@@ -73,7 +82,7 @@ class MainPlan(Plan):
         study = plan_study(config, uses_conda(workflow))
         super().__init__(workflow, study.planner.results)
         self.planner, self.products, self.formats = study.planner, study.products, formats(config)
-        self.published = [f"{self.results}/{f}" for p in self.products.values() for f in p.files]
+        self.published = [self.path(f) for p in self.products.values() for f in p.files]
         self._folder, self._cleared = Folder(study, files), set[str]()
         self._begun = False
         os.environ[HANDOVER] = f"{os.urandom(8).hex()}:{self.results}"
@@ -83,6 +92,15 @@ class MainPlan(Plan):
     def _job(self, wildcards: Any) -> Job:
         self._begin()
         return self.planner.jobs[_key(wildcards)]
+
+    def _named(self, kind: str) -> list[str]:
+        return [p.removeprefix(f"{kind}-") for p in self.products if p.startswith(f"{kind}-")]
+
+    def names(self, kind: str) -> str:
+        """Any, to answer a mistyped one. But a module leaves the paper's own files to the paper."""
+        if self.workflow.modifier.is_main_snakefile():
+            return super().names(kind)
+        return "|".join(map(re.escape, self._named(kind))) or "(?!)"
 
     def _housekeeping(self, key: str, params: Callable[[], Any]) -> Job:
         """A job that leaves no bundle, and so has a plain name in the place of a digest."""
@@ -95,12 +113,11 @@ class MainPlan(Plan):
     def _publishing(self, product: str, wanted: str) -> Job:
         if product not in self.products:
             kind, _, name = product.partition("-")
-            known = [p.removeprefix(f"{kind}-") for p in self.products if p.startswith(kind)]
-            sys.exit(f"This study has no {kind} called {name}{nearest(name, known)}.")
+            sys.exit(f"This study has no {kind} called {name}{nearest(name, self._named(kind))}.")
         job, files = self.products[product]
         outputs = [wanted, wanted.replace(".yaml", ".csv")] if wanted else files
         if product in self._folder.stale:  # Snakemake itself would go by the files' dates
-            self.workflow.dag.forcefiles |= {f"{self.results}/{name}" for name in outputs}
+            self.workflow.dag.forcefiles |= set(map(self.path, outputs))
         if self._begin() and outputs[0] not in self._cleared:
             self._cleared.add(outputs[0])
             self._folder.make_room(outputs)
@@ -149,18 +166,18 @@ class MainPlan(Plan):
     def seconds(self, wildcards: Any) -> float:
         """About how long one of Snakemake's jobs takes."""
         job = self.planner.jobs.get(_key(wildcards))
-        return job.seconds if job else 0.1
+        return (job.likely_seconds or job.seconds) if job else 0.1
 
     def conclusion(self) -> str | None:
-        """The main finding and where the results are, once the report is there."""
-        if not self._folder.has_report():
+        """The main finding and where the results are, once they are all there."""
+        if not self._folder.is_complete():
             return None
         bundle = self.products["report"].job.output
         about = read_members(bundle, "about.json") if Path(bundle).exists() else {}
         findings = [textwrap.fill(json.loads(text)["finding"], 100) for text in about.values()]
-        places = ", ".join(f"{self.results}/{name}" for name in ("figures", "tables"))
+        places = ", ".join(map(self.path, ("figures", "tables")))
         return "\n".join(
-            [*findings, f"Results: {places}", f"Start with {self.results}/report.html"]
+            [*findings, f"Results: {places}", f"Start with {self.path('report.html')}"]
         )
 
 

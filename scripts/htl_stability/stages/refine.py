@@ -5,6 +5,7 @@ The bundle holds just the replicates that are needed, whatever earlier bundles h
 
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from os.path import exists
 
 from htl_stability.cache.populations import read_population
 from htl_stability.cache.replicates import Stored, piece_member
@@ -37,6 +38,6 @@ def _pieces(goal: Goal, stored: Stored, threads: int) -> Iterable[tuple[Piece, R
 
 def run(p: Params, threads: int) -> Members:
     for goal in p.goals:
-        stored = Stored(goal.cell, p.finished.get(goal.cell, []))
+        stored = Stored(goal.cell, filter(exists, p.finished.get(goal.cell, [])))
         for piece, record in _pieces(goal, stored, threads):
             yield piece_member(goal.cell, piece, record)
