@@ -41,7 +41,8 @@ schema: $(READY)
 	$(BIN)/python -m htl_stability.config.model > config/schema.json
 
 rulegraph: $(READY)
-	$(BIN)/snakemake --rulegraph | dot -Tsvg > docs/rulegraph.svg
+	$(BIN)/snakemake --rulegraph --configfile docs/every-rule/study.yaml \
+		| dot -Tsvg > docs/rulegraph.svg
 
 $(READY): requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' \

@@ -10,7 +10,7 @@ from htl_stability.config.figure_kinds import FIGURES
 from htl_stability.config.model import schema
 from htl_stability.config.reading import read_config
 from htl_stability.plan.study import plan_study
-from project import BIN, ROOT, houses
+from project import BIN, ENVS, ROOT, houses
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 
@@ -44,6 +44,14 @@ def test_a_config_example_plans_a_study(text, tmp_path, monkeypatch):
         houses(seed=seed).rename(columns={"old": "old_model"}).to_csv(name, index=False)
     study = plan_study(read_config(yaml.safe_load(text)), conda=False)
     assert {"simulate", "refine"} & {job.stage for job in study.planner.jobs.values()}
+
+
+def test_the_rule_graph_and_its_study_have_every_stage(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    config = read_config(yaml.safe_load((ROOT / "docs/every-rule/study.yaml").read_text()))
+    planned = {job.stage for job in plan_study(config, conda=False).planner.jobs.values()}
+    assert planned == ENVS.keys() - {"publish", "prune"}
+    assert planned <= set(re.findall(r">(\w+)</text>", (ROOT / "docs/rulegraph.svg").read_text()))
 
 
 def test_the_config_page_names_exactly_the_schema_s_keys_and_every_kind():

@@ -33,18 +33,26 @@ def test_the_manual_s_module_stays_fresh_whatever_the_dates(small, tmp_path):
     (paper.results / "figures" / "sketch.pdf").touch()  # the paper's own, among ours
     own = "rule sketch:\n    input: 'results/figures/sketch.pdf'\n"
     (paper.folder / "Snakefile").write_text(snakefile + own)
+    (paper.results / "figures" / "first.pdf").unlink()
+
+    def snakemake(*options):
+        targets = MEASUREMENTS, "results/figures/first.pdf", "sketch"
+        command = [BIN / "snakemake", *targets, "--cores", "2", *options]
+        done = subprocess.run(command, cwd=paper.folder, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr[-4000:]
+        return done.stdout
 
     def run(config):
         (paper.folder / "study.yaml").write_text(yaml.safe_dump(config))
         for path in paper.results.glob("[!.]*/*"):  # newer than anything that the run can make
             os.utime(path, (4e9, 4e9))
-        command = [BIN / "snakemake", "--cores", "2", MEASUREMENTS, "sketch"]
-        done = subprocess.run(command, cwd=paper.folder, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr[-4000:]
+        snakemake()
         return set(paper.table("measurements")["experiment"])
 
     fewer = small.config | {"experiments": {"made": small.config["experiments"]["made"]}}
-    assert [run(fewer), run(small.config)] == [{"made"}, {"made", "own"}]
+    assert run(fewer) == {"made"}
+    assert "Nothing to be done" in snakemake("--dry-run")
+    assert run(small.config) == {"made", "own"}
 
 
 def test_a_mistyped_figure_or_witness_gets_the_nearest_name(quick, tmp_path):

@@ -132,11 +132,13 @@ class MainPlan(Plan):
     def _pruning(self) -> Job:
         return self._housekeeping("prune", lambda: prune.Params(self.cache, [*self.planner.jobs]))
 
-    def caption(self, wildcards: Any) -> str:
-        """A figure's caption as reStructuredText, for `snakemake --report`."""
-        product = f"figure-{wildcards.name}"
-        bundle = self.products[product].job.output
-        if product in self._folder.stale or not Path(bundle).exists():
+    def caption(self, wildcards: Any, input: Any) -> str:
+        """A figure's caption as reStructuredText, for `snakemake --report`.
+
+        As it takes the rule's `input`, Snakemake does not rerun the rule when it changes.
+        """
+        (bundle,) = input
+        if f"figure-{wildcards.name}" in self._folder.stale or not Path(bundle).exists():
             return "This figure may be out of date: run the workflow again."
         caption = read_json(bundle, "about")["caption"]
         return re.sub(r"([\\*`_|:\[])", r"\\\1", " ".join(caption.split()))
