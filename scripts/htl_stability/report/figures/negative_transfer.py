@@ -51,13 +51,11 @@ def _point(worst: pd.DataFrame) -> str:
     plain, weighted = (shared.losses(pick(worst, series=method)) for method in METHODS)
     if plain.empty:
         return "On these rows Algorithm 1 is never clearly worse than ignoring its source."
-    harm = (
-        "On these rows a poor source costs Algorithm 1 up to {htl_loss}% more risk than ignoring it"
-    )
+    harm = "On its worst task a poor source costs Algorithm 1 up to {htl_loss}% more risk than none"
     if weighted.empty:
-        return f"{harm}, and weighting the source removes that loss."
-    if weighted["y"].min() > plain["y"].min():
-        return harm + "; weighting the source cuts that to {weighted_loss}%."
+        return f"{harm}, and there weighting the source removes that loss."
+    if pick(worst, series="weighted")["y"].min() > plain["y"].min():
+        return harm + "; there weighting the source cuts that to {weighted_loss}%."
     return harm + ", and the weighted method up to {weighted_loss}%."
 
 
@@ -70,14 +68,17 @@ def caption(table: pd.DataFrame) -> Caption:
     }
     others = shared.losses(pick(table.drop(worst.index), series="weighted"))
     numbers["weighted_loss_elsewhere"] = shared.worst_loss(others)
+    there = table[table["experiment"].isin(others.sort_values("y")["experiment"].head(1))]
+    outdone = others["y"].min() < pick(there, series="htl")["y"].min()
     rows = [["task", "HTL's largest loss, %", "the weighted method's"]]
     for _, own in table.groupby("experiment", sort=False):
         losses = [shared.worst_loss(pick(own, series=method)) for method in METHODS]
         rows += [[own["title"].iloc[0], *losses]] * (UNDEFINED not in losses)
     text = (
-        "On another task the weighted method itself loses up to {weighted_loss_elsewhere}%. It "
-        "averages over how far to trust the source, over λ and over linear and RBF kernels, so "
-        "part of its gain is the kernels'. The target alone is linear ridge on the same samples. "
-        "Bars show the simulation's error only."
+        "On another task the weighted method itself loses up to {weighted_loss_elsewhere}%"
+        + (", more than Algorithm 1 there. " if outdone else ". ")
+        + "It averages over how far to trust the source, over λ and over linear and RBF kernels, "
+        "so part of its gain is the kernels'. The target alone is linear ridge on the same "
+        "samples. Bars show the simulation's error only."
     )
     return Caption(_point(worst), text, numbers, rows)
