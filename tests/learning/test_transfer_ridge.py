@@ -199,3 +199,31 @@ def test_bad_input_is_named(source, options, message):
     x, _, y = task(20)
     with pytest.raises(ValueError, match=message):
         TransferRidge(source).fit(x, y, **options)
+
+
+def test_two_words_can_be_scored_and_so_cross_validated():
+    x, _, y = task(30)
+    words = np.where(y > 0, "yes", "no")
+    expected = cross_val_score(TransferRidge(), x, 1.0 * (y > 0), cv=2)
+    assert cross_val_score(TransferRidge(), x, words, cv=2) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("others", [{}, {"size": [1.0, 2, 3]}])
+def test_a_column_of_dates_is_refused_by_name(others):
+    days = pd.to_datetime(["2020-01-01", "2020-01-02", None], utc=True)
+    with pytest.raises(ValueError, match="'day'"):
+        TransferRidge().fit(pd.DataFrame({"day": days, **others}), [1, 2, 3])
+
+
+@pytest.mark.filterwarnings("error")
+def test_rows_whose_weight_is_lost_in_rounding_are_dropped():
+    x, _, y = task(20)
+    model = TransferRidge().fit(x, y, np.r_[1e18, np.ones(19)])
+    assert model.predict(x) == pytest.approx(y[0])
+
+
+def test_a_table_of_few_values_that_was_pasted_in_twice_counts_once():
+    table = np.random.default_rng(0).integers(0, 2, (60, 4)).astype(float)
+    twice = np.tile(table, (2, 1))
+    once, again = (TransferRidge().fit(each[:, 1:], each[:, 0]) for each in (table, twice))
+    assert again.risk_interval() == pytest.approx(once.risk_interval())

@@ -9,6 +9,8 @@ import numpy as np
 
 EXCESS = 3
 """Equal rows are copies if there are this many times more pairs of them than chance gives."""
+FEWEST_KINDS = 10
+"""So many different rows all occur an even number of times in one table of 1,000, by chance."""
 
 
 def _codes(values: np.ndarray) -> np.ndarray:
@@ -31,8 +33,18 @@ def copies(features: np.ndarray, sources: np.ndarray, y: np.ndarray) -> np.ndarr
         equal = _codes(equal * len(y) + _codes(column))
     is_source = [False] * features.shape[1] + [True] * sources.shape[1] + [False]
     if _by_chance(columns, is_source, _pairs(equal)):
-        return alone
+        return _pasted(equal)
     return np.unique(equal, return_index=True)[1][equal]
+
+
+def _pasted(equal: np.ndarray) -> np.ndarray:
+    """`copies` among rows that may coincide: none, unless the whole table is repeated."""
+    counts, order = np.bincount(equal), equal.argsort(kind="stable")
+    if len(counts) < FEWEST_KINDS or (times := np.gcd.reduce(counts)) == 1:
+        return np.arange(len(equal))
+    first, runs = np.empty_like(order), np.split(order, counts.cumsum()[:-1])
+    first[order] = np.concatenate([np.tile(run[: len(run) // times], times) for run in runs])
+    return first
 
 
 def _by_chance(columns: list[np.ndarray], is_source: list[bool], equal_pairs: int) -> bool:

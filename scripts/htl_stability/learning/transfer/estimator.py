@@ -63,9 +63,11 @@ class TransferRidge(RegressorMixin, BaseEstimator):
         groups: ArrayLike | None = None,
     ) -> Self:
         """Rows with one value in `groups` are left out together, as copies of a row always are."""
+        _refuse_dates(X)
         table, labels = validate_data(self, X, y, dtype=float)
         _refuse_masked(X, y, groups)
         values, codes = np.unique(labels, return_inverse=True)
+        self._values = values
         self.positive_class_ = values.tolist()[1] if len(values) == 2 else None
         target = numbers("y", codes if isinstance(self.positive_class_, str) else labels)
         weights = None
@@ -89,9 +91,19 @@ class TransferRidge(RegressorMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
+        _refuse_dates(X)
         table = validate_data(self, X, dtype=float, reset=False)
         _refuse_masked(X)
         return self._blend.predict(self._rows(X, table))
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """R², with two words counted as 0 and 1."""
+        check_is_fitted(self)
+        if isinstance(self.positive_class_, str):
+            if not np.isin(y, self._values).all():
+                raise InputError(f"y must hold only {self._values.tolist()}, as it did in fit")
+            y = np.asarray(y) == self.positive_class_
+        return super().score(X, y, sample_weight)
 
     def predict_interval(self, X: ArrayLike, level: float = 0.95) -> tuple[np.ndarray, np.ndarray]:
         """(low, high) for each row. They hold this share of new rows' targets, on average."""
@@ -174,6 +186,17 @@ class TransferRidge(RegressorMixin, BaseEstimator):
             sources[:, place] = points(table, source=values)[1]
         features = np.delete(table, [s for s in self._sources if isinstance(s, int)], axis=1)
         return Rows(features, self._offsets + self._scales * sources)
+
+
+def _refuse_dates(table: Any) -> None:
+    """scikit-learn's checks crash on them beside numbers, and can read NaT as one."""
+    if isinstance(table, pd.DataFrame):
+        for name, dtype in table.dtypes.items():
+            if dtype.kind in "mM":
+                raise InputError(
+                    f"the column {name!r} holds dates or durations: "
+                    "give them as numbers, such as days, with no missing value"
+                )
 
 
 def _refuse_masked(*arguments: Any) -> None:

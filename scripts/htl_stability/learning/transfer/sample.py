@@ -57,6 +57,11 @@ class Scaler:
         return (columns - self.mean) / self.spread
 
 
+def counted(weights: np.ndarray) -> np.ndarray:
+    """The rows whose weight is not 0, nor so small beside the largest that rounding loses it."""
+    return np.flatnonzero(weights > 1e-12 * weights.max())
+
+
 def _numbered(groups: np.ndarray) -> np.ndarray:
     _, first, codes = np.unique(groups, return_index=True, return_inverse=True)
     return first.argsort().argsort()[codes]
@@ -88,10 +93,10 @@ class Sample:
     ) -> tuple[Self, np.ndarray]:
         """The sample of a table, and the position in the table of each of its rows.
 
-        Rows of weight 0 are dropped. Copies become one row that has all their weight.
+        Rows that are not `counted` are dropped. Copies become one row that has all their weight.
         """
         weights = np.ones(len(y)) if weights is None else weights / weights.max()
-        used = np.flatnonzero(weights)
+        used = counted(weights)
         first = copies(rows.features[used], rows.sources[used], y[used])
         distinct = np.flatnonzero(first == np.arange(len(used)))
         groups = (
