@@ -8,10 +8,12 @@ import pandas as pd
 import pytest
 from htl_stability import TransferRidge
 from htl_stability.cache.storage import json_member, write_bundle
+from htl_stability.data.user_table import load_new_rows, load_table
+from htl_stability.estimates.assessment import Latest, decide
 from htl_stability.estimates.predictions import predict
 from htl_stability.estimates.whole_table import assess
 from htl_stability.learning.transfer.sample import Rows
-from htl_stability.populations.dataset import Task
+from htl_stability.populations.dataset import Classes, Task
 from htl_stability.report.advice import Answer
 
 
@@ -130,3 +132,75 @@ def test_features_that_give_the_target_away_are_named(answer):
     assert answer(replace(own, y=np.exp(3 * own.features[:, 2]))).facts.reproducing == ["c"]
     found = answer(replace(own, y=own.features[:, 0] + 2 * own.features[:, 2]))
     assert found.finding.startswith("First check “a” and “c”")
+
+
+def test_a_model_of_pure_noise_is_said_to_be_no_better_than_the_average(answer):
+    own = task()
+    assert "average" not in answer(replace(own, sources=own.sources[::-1])).finding
+    noise = replace(own, y=own.y - own.sources[:, 0])
+    for each in (noise, replace(noise, sources=own.sources[:, :0], source_names=[])):
+        assert "does not clearly beat predicting the average" in answer(each).finding
+
+
+def test_a_source_for_the_other_class_or_in_other_units_is_pointed_out(answer):
+    own = task()
+    assert "Check that" not in answer(own).finding
+    assert "in the target's units" in answer(replace(own, sources=1000 * own.sources)).finding
+    churn = replace(own, y=1.0 * (own.y < 0), sources=1 / (1 + np.exp(-own.sources)))
+    assert "“stay”" in answer(replace(churn, classes=Classes("churn", "stay", 0, 1))).finding
+
+
+def test_the_old_models_error_or_a_feature_that_splits_the_classes_is_a_leak():
+    own = task()
+    error = np.c_[own.features[:, :2], own.y - own.sources[:, 0]]
+    assert assess(replace(own, features=error))[1].reproducing == ["c"]
+    refund = np.c_[own.features[:, :2], (own.y > 0) * np.exp(own.features[:, 2])]
+    assert assess(replace(own, features=refund, y=1.0 * (own.y > 0)))[1].reproducing == ["c"]
+
+
+def test_rows_of_no_weight_are_not_called_repeats():
+    about = assess(task(30, weights=1.0 * (np.arange(30) > 4)))[1]
+    assert about.rows == about.distinct == 25
+
+
+def scored(method, risk, gain, latest_risk=None, latest_gain=0):
+    """A row of methods.csv, in which every interval is ± 0.2."""
+    values = {"risk": risk, "gain": gain}
+    values |= {"latest_risk": latest_risk or risk, "latest_gain": latest_gain}
+    ends = {"": 0, "_low": -0.2, "_high": 0.2}
+    return {"method": method} | {k + end: v + ends[end] for k, v in values.items() for end in ends}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "start", "quoted"),
+    [
+        ((1.1, 0.1, 1.2, -1.8), (1, 0, 3), "Keep the old model", "1.20"),
+        ((0.9, -0.1, 3, 0.1), (1, 0, 2.9), "There is no clear gain", "2.90"),
+        ((2, 1, 1.05, -0.05), (1, 0, 1.1), "The new model beats", "1.10"),
+    ],
+)
+def test_the_numbers_quoted_for_the_latest_rows_bear_the_advice_out(
+    old, new, start, quoted, answer
+):
+    found = answer(task(20))
+    found.facts = replace(found.facts, latest=Latest("day", "2020-01-01", 5, False))
+    found.methods = [scored("source", *old), scored("weighted", *new)]
+    found.decision = decide(found.methods, found.facts)
+    assert found.finding.startswith(start)
+    assert f"on the latest rows its squared error is {quoted}" in found.finding
+
+
+def test_no_clear_gain_names_the_source_over_which_it_is_unclear():
+    rows = [scored("source:a", 1.3, 0.3), scored("source:b", 1.5, 0.5), scored("weighted", 1, 0)]
+    rows[1]["gain_low"] = -1
+    assert decide(rows, assess(task(20))[1])[:2] == ("unclear", rows[1])
+
+
+def test_a_new_row_with_an_unseen_level_is_outside_the_range(tmp_path):
+    table, new = tmp_path / "table.csv", tmp_path / "new.csv"
+    table.write_text("town,y\n" + "".join(f"{'ab'[i % 2]},{i}\n" for i in range(12)))
+    new.write_text("town\na\nc\n")
+    spec = {"path": table, "target": "y", "predict": new}
+    rows = load_new_rows(spec)
+    about = predict(load_table(spec).task, Rows(rows.features, rows.sources), 0.9, rows.unseen)[1]
+    assert about == (2, 0.9, 1, ["town"])

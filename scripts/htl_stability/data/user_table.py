@@ -89,7 +89,8 @@ def load_new_rows(spec: Mapping[str, Any]) -> NewRows:
         files += [str(path)] * len(more)
     if spec.get("source_table"):
         sources = _fit_source(spec, examples, rows)[0] if files else np.zeros((0, 1))
-    return NewRows(files, rows.index.to_numpy(), encoder(rows)[:, varying], sources)
+    unseen = {n: ~rows[n].isin(frame[n]).to_numpy() for n in frame.select_dtypes("category")}
+    return NewRows(files, rows.index.to_numpy(), encoder(rows)[:, varying], sources, unseen)
 
 
 def _in_unit_ball(x: np.ndarray, rows: pd.Index) -> np.ndarray:

@@ -28,6 +28,7 @@ class Latest(NamedTuple):
 @dataclass(frozen=True)
 class Assessment:
     rows: int
+    """Those that have any weight."""
     distinct: int
     """The rows, less copies."""
     groups: int
@@ -43,6 +44,8 @@ class Assessment:
     """The risk with half the groups less that with all, and its interval."""
     transfer: tuple[float, float, float] | None = None
     """The risk of `weighted` without the sources less that with them, and its interval."""
+    over_average: tuple[float, float, float] | None = None
+    """The risk of predicting the average less that of `weighted`, and its interval."""
     latest: Latest | None = None
 
     @property
@@ -75,9 +78,14 @@ class Decision(NamedTuple):
     verdict: Literal["too small", "no source", "keep", "unclear", "unconfirmed", "switch"]
     """`unconfirmed` is a clear gain by leave-one-out that the latest rows do not bear out."""
     source: Row | None = None
-    """The source with the least risk."""
+    """The source with the least risk, of those on which the verdict turns."""
     drifts: bool = False
     """Whether the error on the latest rows is clearly above that by leave-one-out."""
+
+    @property
+    def where(self) -> str:
+        """The prefix of the columns of methods.csv that the advice quotes."""
+        return "latest_" * (self.drifts or self.verdict == "unconfirmed")
 
 
 def decide(rows: Sequence[Row], about: Assessment) -> Decision:
@@ -94,10 +102,14 @@ def decide(rows: Sequence[Row], about: Assessment) -> Decision:
     if not sources:
         return Decision("no source", None, drifts(new))
     best = min(sources, key=lambda row: row["risk"])
-    if best["gain"] <= slack:
-        return Decision("keep", best, drifts(best))
-    if min(row["gain_low"] for row in sources) <= slack:
-        return Decision("unclear", best, drifts(new))
-    needed = "latest_gain_low" if drifts(new) else "latest_gain"
-    doubted = about.latest and min(row[needed] for row in sources) <= slack
-    return Decision("unconfirmed" if doubted else "switch", best, drifts(new))
+    late = drifts(new) or (best["gain"] <= slack and drifts(best))
+    if unclear := [row for row in sources if row["gain_low"] <= slack]:
+        where = "latest_" * late
+        best = min(sources, key=lambda row: row[f"{where}risk"])
+        if best[f"{where}gain"] <= slack:
+            return Decision("keep", best, late)
+        return Decision("unclear", min(unclear, key=lambda row: row[f"{where}risk"]), late)
+    needed = "latest_gain_low" if late else "latest_gain"
+    if about.latest and (doubted := [row for row in sources if row[needed] <= slack]):
+        return Decision("unconfirmed", min(doubted, key=lambda row: row["latest_risk"]), late)
+    return Decision("switch", best, late)

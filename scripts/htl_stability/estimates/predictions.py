@@ -1,5 +1,7 @@
 """`TransferRidge`'s predictions for new rows of a real task, with their intervals."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from htl_stability.estimates.assessment import Predicted
@@ -12,8 +14,13 @@ from htl_stability.populations.dataset import Task
 from htl_stability.records import Record
 
 
-def predict(task: Task, rows: Rows, level: float) -> tuple[Record, Predicted]:
-    """The columns `prediction`, `low` and `high`. Too few rows give no interval."""
+def predict(
+    task: Task, rows: Rows, level: float, unseen: Mapping[str, np.ndarray] | None = None
+) -> tuple[Record, Predicted]:
+    """The columns `prediction`, `low` and `high`. Too few rows give no interval.
+
+    `unseen` is that of `NewRows`: encoded, an unseen level is in range in every column.
+    """
     sample, kept = sample_of(task)
     model, half = weighted.fit(sample), np.full(len(rows), np.nan)
     if sample.can_nest:
@@ -30,7 +37,8 @@ def predict(task: Task, rows: Rows, level: float) -> tuple[Record, Predicted]:
     values = model.predict(rows)
     low, high = around(sample, values, half)
 
-    beyond, names = outside(sample, rows), [*task.feature_names, *task.source_names]
+    beyond = np.column_stack([outside(sample, rows), *(unseen or {}).values()])
+    names = [*task.feature_names, *task.source_names, *(unseen or {})]
     counts = beyond.sum(axis=0)
     where = [names[i] for i in np.argsort(-counts, kind="stable") if counts[i]]
     about = Predicted(len(rows), level, int(beyond.any(axis=1).sum()), where)

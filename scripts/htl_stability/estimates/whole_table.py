@@ -7,8 +7,10 @@ import numpy as np
 from htl_stability.estimates.assessment import Assessment, Latest
 from htl_stability.learning.methods import fit_each, weighted
 from htl_stability.learning.transfer import scores
+from htl_stability.learning.transfer.blend import Blend, least_risk
 from htl_stability.learning.transfer.diagnostics import reproducing
-from htl_stability.learning.transfer.sample import Rows, Sample
+from htl_stability.learning.transfer.family import INFINITE, NOTHING, Family
+from htl_stability.learning.transfer.sample import Rows, Sample, counted
 from htl_stability.populations.dataset import Task
 
 LEVEL = 0.95
@@ -29,7 +31,7 @@ def assess(task: Task) -> tuple[Table, Assessment]:
     """The rows of methods.csv, and what else the advice rests on."""
     sample, kept = sample_of(task)
     about = Assessment(
-        rows=len(task.y),
+        rows=len(task.y if task.weights is None else counted(task.weights)),
         distinct=len(sample),
         groups=len(sample.group_weights),
         independent=sample.independent,
@@ -46,16 +48,22 @@ def assess(task: Task) -> tuple[Table, Assessment]:
     predictions = {name: fitted.two_out() for name, fitted in fits}
     rows = scores.comparison(sample, predictions, LEVEL)
     own = scores.group_losses(sample, predictions["weighted"])
+
+    def gain_over(other: Blend) -> scores.Estimate:
+        gains = scores.group_losses(sample, other.two_out()) - own
+        return scores.estimate(sample, gains, LEVEL, paired=True)
+
+    average = Family(NOTHING, INFINITE, np.zeros((1, len(task.source_names))))
     about = replace(
         about,
         source_weights=model.slopes.tolist(),
         doubling=scores.estimate(sample, _halved(sample) - own, LEVEL, paired=True),
+        over_average=gain_over(Blend(sample, [average], least_risk(sample))),
     )
     if task.source_names:
         # The gain over `target` would not show this, as part of that is the kernels'.
         alone = replace(sample, rows=Rows(sample.rows.features, sample.rows.sources[:, :0]))
-        gains = scores.group_losses(sample, weighted.fit(alone).two_out()) - own
-        about = replace(about, transfer=scores.estimate(sample, gains, LEVEL, paired=True))
+        about = replace(about, transfer=gain_over(weighted.fit(alone)))
     if split := by_date(task, sample, kept):
         before, after, latest = split
         later = {n: f.predict(after.rows)[None] for n, f in fit_each(before, task.source_names)}

@@ -47,6 +47,7 @@ class NewRows:
     rows: np.ndarray  # its number there, as an editor or a spreadsheet shows it
     features: np.ndarray
     sources: np.ndarray
+    unseen: dict[str, np.ndarray]  # for each text column, the rows whose level has no labelled row
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ WORDS = {
 WORDS_WITHOUT_SOURCE = {"target": "Ridge", "htl": "Ridge that shrinks towards 0"}
 FINDINGS = {
     "switch": "Use the new model: {error}, against {against} for {old}.",
-    "keep": "Keep {old}: {error}, and learning from these rows shows no gain.",
+    "keep": "Keep {old}: {error}, and the new model's is no lower.",
     "unclear": "There is no clear gain over {old}. The new model is the likelier winner: {error}, "
     "against {against}.",
     "unconfirmed": "The new model beats {old} within the table's dates, but the latest rows do not "
@@ -100,11 +100,9 @@ class Answer:
 
     @property
     def _error(self) -> str:
-        if self.decision.drifts:
-            risk, bounds = self.cell(self.advised, "latest_risk")
-            return f"on the latest rows its squared error is {risk} (95% interval {bounds})"
-        risk, bounds = self.cell(self.advised, "risk")
-        return f"its expected squared error is {risk} (95% interval {bounds})"
+        risk, bounds = self.cell(self.advised, f"{self.decision.where}risk")
+        its = "on the latest rows its" if self.decision.where else "its expected"
+        return f"{its} squared error is {risk} (95% interval {bounds})"
 
     @property
     def finding(self) -> str:
@@ -116,17 +114,34 @@ class Answer:
                 "independent groups of about equal weight."
             )
         verdict, source = self.decision.verdict, self.decision.source
-        against = source and self.cell(source, "latest_risk" if self.decision.drifts else "risk")[0]
+        against = source and self.cell(source, f"{self.decision.where}risk")[0]
         text = FINDINGS[verdict].format(old=self._old, error=self._error, against=against)
         if verdict == "switch" and self.facts.transfer:
             _, low, high = self.facts.transfer
             helps = "makes it worse" if high < -self.facts.slack else "does not clearly help it"
             helps = "clearly helps it" if low > self.facts.slack else helps
             text += f" Against learning from these rows alone, building on the old model {helps}."
+        text = " ".join([text, *self._doubts()])
         if self.facts.reproducing:
             names = listed(self.facts.reproducing)
             return f"First check {names}, from which the target follows almost exactly. {text}"
         return text
+
+    def _doubts(self) -> Iterator[str]:
+        """Why a gain over the old model may mean less than it seems to."""
+        facts, old = self.facts, self.decision.source
+        assert facts.over_average
+        if self.decision.verdict != "keep" and facts.over_average[1] <= facts.slack:
+            yield "But the new model does not clearly beat predicting the average for every row."
+        if not (old and self.own):
+            return
+        if old["risk_low"] > facts.variance > self.method("recalibrated")["risk"]:
+            meant = "is in the target's units"
+            if facts.classes:
+                meant = (
+                    f"gives labels, or the probability of “{facts.classes.positive}” from 0 to 1"
+                )
+            yield f"Check that {self._old} {meant}: it beats the average only once recalibrated."
 
     @property
     def stakes(self) -> str:
@@ -134,8 +149,10 @@ class Answer:
         old = self.decision.source
         if old is None:
             return ""
-        late = self.decision.drifts or self.decision.verdict == "unconfirmed"
-        name, where = ("latest_gain", " on the latest rows") if late else ("gain", "")
+        name, where = (
+            f"{self.decision.where}gain",
+            " on the latest rows" * bool(self.decision.where),
+        )
         gain, bounds = self.cell(old, name)
         text = f"The new model's gain over {self._old}{where} is {gain} (95% interval {bounds})."
         if self.decision.verdict == "switch":
@@ -151,7 +168,7 @@ class Answer:
     @property
     def typical(self) -> str:
         """The advised model's root mean squared error."""
-        return number(math.sqrt(self.advised["latest_risk" if self.decision.drifts else "risk"]))
+        return number(math.sqrt(self.advised[f"{self.decision.where}risk"]))
 
     def warnings(self) -> Iterator[str]:
         facts = self.facts
@@ -163,10 +180,10 @@ class Answer:
             )
         if self.decision.drifts and facts.latest:
             yield (
-                f"The data change with time. Learnt from earlier rows, the error from "
+                f"The data change with time. Learnt from earlier rows, a model's error from "
                 f"{facts.latest.start} on is clearly above that by leave-one-out, which fills in "
-                "between known dates. For later dates trust the first. Further ahead, the error "
-                "may be larger still."
+                "between known dates. So the advice quotes the latest rows. Further ahead, the "
+                "error may be larger still."
             )
         if self.advises:
             for row in self.methods:

@@ -14,7 +14,7 @@ from htl_stability.report.formats import csv_bytes
 def run(p: Params, threads: int) -> Members:
     new, task = load_new_rows(p.options), read_task(p.population)
     sources = new.sources[:, : len(task.source_names)]  # none under `use_source: false`
-    columns, about = predict(task, Rows(new.features, sources), 1 - p.delta)
+    columns, about = predict(task, Rows(new.features, sources), 1 - p.delta, new.unseen)
     table = pd.DataFrame({"file": new.files, "row": new.rows, **columns})
     yield f"files/predictions/{p.name}.csv", csv_bytes(table)
     yield json_member("predicted", about._asdict())

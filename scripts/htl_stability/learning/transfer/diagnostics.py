@@ -36,6 +36,16 @@ def _forward(columns: np.ndarray, y: np.ndarray, most: int) -> list[int]:
     return []
 
 
+def _separating(features: np.ndarray, y: np.ndarray) -> list[int]:
+    """Features with a threshold that has one of two classes on each side."""
+    values, counts = np.unique(y, return_counts=True)
+    if len(values) != 2 or counts.min() < ROWS_EACH:
+        return []
+    one, other = (features[y == value] for value in values)
+    apart = (one.max(axis=0) < other.min(axis=0)) | (other.max(axis=0) < one.min(axis=0))
+    return np.flatnonzero(apart)[:MOST_FEATURES].tolist()
+
+
 def reproducing(sample: Sample) -> list[int]:
     """Features that give the target almost exactly: one by its order, or a few by a weighted sum.
 
@@ -45,7 +55,10 @@ def reproducing(sample: Sample) -> list[int]:
     features, y = sample.rows.features[seen], sample.y[seen]
     most = min(len(y) // ROWS_EACH, MOST_FEATURES)
     by_order = _forward(_ranks(features), _ranks(y[:, None])[:, 0], min(most, 1))
-    return by_order or _forward(features, y, most)
+    # A column of a source's errors gives the target away as well.
+    targets = [y, *(y - sample.rows.sources[seen].T)]
+    by_sum = min(filter(None, (_forward(features, t, most) for t in targets)), key=len, default=[])
+    return by_order or by_sum or _separating(features, y)
 
 
 def outside(sample: Sample, rows: Rows) -> np.ndarray:
