@@ -1,4 +1,4 @@
-"""Digests of what a job's result depends on besides its settings: code, packages and files."""
+"""Digests of what a job's result depends on besides its params: code, packages and files."""
 
 import hashlib
 import json

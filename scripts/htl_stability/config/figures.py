@@ -72,7 +72,7 @@ def figure_problems(name: str, figure: Figure, config: Config) -> Iterator[str]:
             elif chosen is not None and chosen not in grid:
                 yield f"{place}.{axis}: {key} has {', '.join(map(str, grid))}, but not {chosen}"
         if figure.kind == "against_source_risk" and len(variants(experiment)[0].swept) != 1:
-            yield f"{place}: {key} must sweep one setting, such as its noise or source_error"
+            yield f"{place}: {key} must sweep one key, such as its noise or source_error"
         if (
             figure.kind == "truncation"
             and key != figure.experiments[0]

@@ -11,7 +11,7 @@ from htl_stability.estimates.confidence import student95
 from htl_stability.theory.names import QUANTITIES, THEORIES
 
 SOURCE_QUALITY = ("noise", "source_error", "probability")
-"""The population settings that set R′."""
+"""The population's keys that set R′."""
 COLUMNS = [
     *("quantity", "against", "setting", "m", "lambda", "clip_rule", "points", "first", "last"),
     *("slope", "slope_se", "slope_low", "slope_high", *THEORIES),

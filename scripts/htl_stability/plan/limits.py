@@ -14,9 +14,9 @@ def study_problems(config: Config) -> Iterator[str]:
     pairs = cells = 0
     for experiment in config.experiments.values():
         population = experiment.population
-        settings = math.prod(len(getattr(population, key)) for key in population.sweeps)
-        pairs += settings * len(experiment.m)
-        cells += settings * len(experiment.m) * len(experiment.lambdas) * len(experiment.clip)
+        populations = math.prod(len(getattr(population, key)) for key in population.sweeps)
+        pairs += populations * len(experiment.m)
+        cells += populations * len(experiment.m) * len(experiment.lambdas) * len(experiment.clip)
     if pairs > limits.PAIRS or cells > limits.CELLS:
         yield (
             f"experiments: the grids make {pairs:,} pairs of population and m and {cells:,} cells; "

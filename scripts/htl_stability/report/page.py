@@ -15,7 +15,7 @@ from htl_stability.report.findings import Findings
 from htl_stability.report.formats import brief, clip_name, estimate, number
 from htl_stability.report.latex import INDEX, POWER
 from htl_stability.report.manuscript import by_source, worst_ratio
-from htl_stability.theory.names import QUANTITIES
+from htl_stability.theory.names import QUANTITIES, THEORIES
 
 
 def scripts(statement: str) -> str:
@@ -50,6 +50,7 @@ def render(
     )
     formats = (brief, clip_name, estimate, number, scripts, worst_ratio)
     environment.globals |= {function.__name__: function for function in formats}
+    environment.globals["theories"] = THEORIES
     environment.globals["picture"] = lambda name: base64.b64encode(pictures[name]).decode()
     return environment.get_template("report.html").render(
         findings=findings,

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
 
 import pandas as pd
 
@@ -12,6 +12,7 @@ from htl_stability.cache.evaluated import Evaluated
 from htl_stability.cache.storage import Members, read_json
 from htl_stability.conjectures import load_conjectures
 from htl_stability.plan.params.judge import Params
+from htl_stability.plan.params.search import Found
 from htl_stability.records import joined
 from htl_stability.report.formats import csv_bytes
 from htl_stability.trial import verdicts
@@ -37,27 +38,26 @@ def _study_cells(experiments: Sequence[Evaluated]) -> Cells:
     return _columns(table.assign(name=(table["experiment"] + " " + table["setting"]).str.strip()))
 
 
-def _best_found(p: Params) -> dict[tuple[str, str], dict[str, Any]]:
+def _best_found(p: Params) -> dict[tuple[str, str], Found]:
     """The best witness over the searches at each m, with the cases of them all."""
-    grouped: dict[tuple[str, str], list[dict[str, Any]]] = {}
+    grouped: dict[tuple[str, str], list[Found]] = {}
     for bundle in p.searches:
-        for found in read_json(bundle, "found"):
-            grouped.setdefault((found["id"], found["regime"]), []).append(found)
+        for found in (Found(**each) for each in read_json(bundle, "found")):
+            grouped.setdefault((found.claim, found.regime), []).append(found)
     return {
-        key: max(group, key=lambda f: (f["refutes"], f["ratio"]))
-        | {"cases": sum(f["cases"] for f in group)}
+        key: replace(
+            max(group, key=lambda f: (f.refutes, f.ratio)), cases=sum(f.cases for f in group)
+        )
         for key, group in grouped.items()
     }
 
 
-def _witness_files(name: str, found: dict[str, Any], p: Params) -> Members:
-    results, clip = p.results, "none" if math.isinf(found["clip"]) else found["clip"]
-    table = pd.DataFrame(found["x"], columns=["x1", "x2"]).assign(
-        y=found["y"], weight=found["weight"]
-    )
+def _witness_files(name: str, found: Found, p: Params) -> Members:
+    results, clip = p.results, "none" if math.isinf(found.clip) else found.clip
+    table = pd.DataFrame(found.x, columns=["x1", "x2"]).assign(y=found.y, weight=found.weights)
     own = f"conjectures: {json.dumps(p.conjectures)}\n" if name.startswith("conjecture") else ""
     config = f"""\
-# The search's best case against {found["id"]}: measured/bound = {found["ratio"]!r}.
+# The search's best case against {found.claim}: measured/bound = {found.ratio!r}.
 # Rerun it from the study's working folder, with --configfile {results}/witnesses/{name}.yaml
 results: {results}/reruns/{name}
 replicates: exact
@@ -69,8 +69,8 @@ replicates: exact
       target: y
       weight: weight
       scaling: none
-    m: [{found["m"]}]
-    lambda: [{found["lambda"]!r}]
+    m: [{found.m}]
+    lambda: [{found.lam!r}]
     clip: [{clip}]
 """
     yield f"files/witnesses/{name}.csv", csv_bytes(table)
@@ -100,18 +100,16 @@ def run(p: Params, threads: int) -> Members:
             swept = list(walks(order, sweeps, tame))
             evidence += map(verdicts.from_walk, built_in + swept)
             steps += [_steps(claim, walk) for walk in built_in + verdicts.hardest(swept)]
-        extra = {}
+        extra: dict[str, float | str] = {}
         for regime, suffix in SUFFIX.items():
             if found := best.get((claim.id, regime)):
                 yield from _witness_files(claim.id + suffix, found, p)
-                extra[f"search_ratio{suffix}"] = found["ratio"]
+                extra[f"search_ratio{suffix}"] = found.ratio
                 extra[f"witness_config{suffix}"] = f"witnesses/{claim.id}{suffix}.yaml"
         if found := best.get((claim.id, "any")):
-            where = "search: " + verdicts.place(found["m"], found["lambda"], found["clip"])
+            where = "search: " + verdicts.place(found.m, found.lam, found.clip)
             evidence.append(
-                verdicts.Evidence(
-                    "search", found["ratio"], 0, found["refutes"], found["cases"], where
-                )
+                verdicts.Evidence("search", found.ratio, 0, found.refutes, found.cases, where)
             )
         rows.append(verdicts.claim_row(claim, evidence) | extra)
     table = pd.DataFrame(rows).reindex(columns=COLUMNS)

@@ -1,4 +1,4 @@
-"""One search for counterexamples."""
+"""One search for counterexamples, and what it hands on."""
 
 from dataclasses import dataclass
 
@@ -11,3 +11,20 @@ class Params:
     evaluations: int
     seed: int
     conjectures: str | None
+
+
+@dataclass(frozen=True)
+class Found:
+    """The best case against one claim in one regime, out of so many `cases`."""
+
+    claim: str
+    regime: str
+    ratio: float
+    refutes: bool
+    cases: int
+    m: int
+    lam: float
+    clip: float
+    x: list[list[float]]
+    y: list[float]
+    weights: list[float]

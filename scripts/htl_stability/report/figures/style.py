@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from htl_stability.theory.names import THEORIES
+
 ORANGE, BLUE, GREEN, RED, PINK, SKY, GREY = (
     "#E69F00",
     "#0072B2",
@@ -15,9 +17,13 @@ Look = dict[str, Any]
 
 SERIES: dict[str, Look] = {
     "measured": {"label": "measured", "color": "black", "marker": "o", "linewidth": 0.7},
-    "claimed": {"label": "claimed", "color": ORANGE, "linestyle": (0, (4, 2))},
-    "corrected": {"label": "corrected", "color": BLUE, "linestyle": (0, (6, 1.5, 1, 1.5))},
-    "sharp": {"label": "sharpened", "color": GREEN, "linewidth": 1.6},
+    "claimed": {"label": THEORIES["claimed"], "color": ORANGE, "linestyle": (0, (4, 2))},
+    "corrected": {
+        "label": THEORIES["corrected"],
+        "color": BLUE,
+        "linestyle": (0, (6, 1.5, 1, 1.5)),
+    },
+    "sharp": {"label": THEORIES["sharp"], "color": GREEN, "linewidth": 1.6},
     "empirical": {
         "label": r"mean of $\hat{V}$ (bounds $\bar{V}$)",
         "color": RED,
