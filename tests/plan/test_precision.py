@@ -142,11 +142,7 @@ def test_replicates_that_are_damaged_inside_their_bundle_are_drawn_again(tmp_pat
     assert measured(tmp_path / "used", **then)[1] == measured(tmp_path / "clean", **then)[1]
 
 
-def test_the_progress_bar_expects_a_loose_precision_to_stop_long_before_its_cap(tmp_path):
-    def refinement(precision):
-        jobs = planned(tmp_path, {"m": [2000]}, precision=precision)
-        return next(job for job in jobs if job.stage == "refine")
-
-    loose, tight = refinement(0.1), refinement(0.001)
-    assert loose.seconds == tight.seconds == tight.likely_seconds
-    assert loose.likely_seconds < loose.seconds / 5
+def test_the_progress_bar_expects_a_refinement_to_stop_long_before_its_cap(tmp_path):
+    jobs = planned(tmp_path, {"m": [2000]}, precision=0.1)
+    (job,) = (job for job in jobs if job.stage == "refine")
+    assert 0 < job.likely_seconds < job.seconds / 5

@@ -74,7 +74,7 @@ rule publish_figure:
             category="Figures",
             labels={"figure": "{name}"},
         ),
-        [plan.path("figures/{name}." + end) for end in ["csv", *plan.formats] if end != "png"],
+        [plan.path(f"figures/{{name}}.{end}") for end in ["csv", *plan.formats] if end != "png"],
     log:
         f"{CACHE}/publish/figure-{{name}}.log",
     wildcard_constraints:

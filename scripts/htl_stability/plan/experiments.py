@@ -26,8 +26,6 @@ ENUMERATED = 4096
 """Under `precision`, a cell with at most this many possible samples is enumerated."""
 MOST_REPLICATES, MOST_SECONDS = 100_000, 600
 """Unless `max_replicates` is given, a cell stops at so many, or at what should take so long."""
-USUAL_VARIANCE = 2
-"""The median cell of the bundled studies needs this many replicates, over the squared precision."""
 SHARED_SECONDS = 5
 """Cells share a job until it is sure to have this much to do, or could have MOST_SECONDS."""
 
@@ -52,12 +50,6 @@ class _Wanted(NamedTuple):
     @property
     def least_seconds(self) -> float:
         return self.seconds(ladder(self.goal.most, self.goal.least)[0])
-
-    @property
-    def likely_seconds(self) -> float:
-        steps, precision = ladder(self.goal.most, self.goal.least), self.goal.precision
-        enough = (s for s in steps if precision and s.tilted * precision**2 >= USUAL_VARIANCE)
-        return self.seconds(next(enough, steps[-1]))
 
     @property
     def most_seconds(self) -> float:
@@ -173,7 +165,8 @@ def _refinement(planner: Planner, name: str, cells: Sequence[_Wanted]) -> Job:
         threads=max(cell.whole.threads for cell in cells),
         megabytes=max(cell.whole.megabytes for cell in cells),
         seconds=ENGINE_SECONDS + sum(cell.most_seconds for cell in cells),
-        likely_seconds=ENGINE_SECONDS + sum(cell.likely_seconds for cell in cells),
+        # Most cells stop long before their cap, and the estimates err on the slow side.
+        likely_seconds=ENGINE_SECONDS + sum(cell.least_seconds for cell in cells),
     )
     if not Path(job.output).exists():
         job.params["finished"] = {c.goal.cell: planner.holding(c.goal.cell) for c in cells}
