@@ -10,11 +10,12 @@ import yaml
 from project import differing
 
 CODE = "scripts/htl_stability"
-DRAWN = {"draw": 4, "compose": 1}
+DRAWN = {"draw": 5, "compose": 1}
 BOUNDED = {"evaluate": 2, "tabulate": 1, "judge": 1} | DRAWN
 MEASURED = {"measure": 2} | BOUNDED
 ONE_EXPERIMENT = {
     "simulate": 1,
+    "calibrate": 1,
     "compare": 1,
     "measure": 1,
     "evaluate": 1,
@@ -42,7 +43,12 @@ def plotting_code(project):
     project.edit(f"{CODE}/report/figures/style.py", "#009E73", "#007755")
 
 
-@edit(MEASURED)
+@edit(BOUNDED | {"compare": 2, "assess": 1})
+def code_of_a_method(project):
+    project.edit(f"{CODE}/learning/methods/recalibrated.py", "[1e-8]", "[1e3]")
+
+
+@edit(MEASURED | {"calibrate": 2})
 def delta(project):
     project.config["delta"] = 0.01
 
@@ -52,36 +58,40 @@ def code_of_a_bound(project):
     project.edit(f"{CODE}/bounds.py", "+ 3 * gamma", "+ 30 * gamma")
 
 
-@edit(ONE_EXPERIMENT | {"draw": 2}, ["made, m=30, replicates 1 to 60"])
+@edit(ONE_EXPERIMENT | {"draw": 3}, ["made, m=30, replicates 1 to 60"])
 def one_more_m(project):
     project.config["experiments"]["made"]["m"].append(30)
 
 
-@edit(ONE_EXPERIMENT | {"populate": 1, "draw": 1}, ["new, m=6, replicates 1 to 60"])
+@edit(ONE_EXPERIMENT | {"populate": 1, "draw": 2}, ["new, m=6, replicates 1 to 60"])
 def new_experiment(project):
     population = {"kind": "sphere", "dimension": 2, "directions": 5}
     project.config["experiments"]["new"] = {"population": population, "m": [6], "lambda": [0.5]}
 
 
 @edit(
-    MEASURED | {"simulate": 2, "compare": 2},
+    MEASURED | {"simulate": 2},
     ["made, m=10, replicates 61 to 5000", "own, m=8, replicates 61 to 5000"],
 )
 def more_replicates(project):
     project.config["replicates"] = 5000
 
 
-@edit(MEASURED | {"compare": 2})
+@edit(MEASURED)
 def fewer_replicates(project):
     project.config["replicates"] = 25
 
 
-@edit(MEASURED | {"simulate": 2, "compare": 2, "construct": 1})
+@edit(MEASURED | {"simulate": 2, "calibrate": 2, "compare": 2})
 def numerics_code(project):
     project.edit(f"{CODE}/engine/samples.py", "PAIRS = 256", "PAIRS = 5")
 
 
-@edit(MEASURED | {"populate": 2, "simulate": 2, "compare": 2, "construct": 1})
+@edit(
+    MEASURED
+    | dict.fromkeys(["populate", "simulate", "calibrate", "compare"], 2)
+    | {"assess": 1, "construct": 1}
+)
 def version_of_a_package(project):
     record = project.folder / "newer" / "threadpoolctl-99.dist-info"
     record.mkdir(parents=True)
@@ -90,7 +100,7 @@ def version_of_a_package(project):
     project.env["PYTHONPATH"] = "newer"
 
 
-@edit(ONE_EXPERIMENT | {"populate": 1, "draw": 2}, ["own, m=8, replicates 1 to 60"])
+@edit(ONE_EXPERIMENT | {"populate": 1, "assess": 1, "draw": 3}, ["own, m=8, replicates 1 to 60"])
 def data_with_an_old_date(project):
     path = project.folder / "data.csv"
     before = path.stat()
@@ -98,7 +108,7 @@ def data_with_an_old_date(project):
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
-@edit({"tabulate": 1, "judge": 1, "compose": 1})
+@edit({"tabulate": 1, "judge": 1, "draw": 1, "compose": 1})
 def experiment_removed(project):
     del project.config["experiments"]["own"]
 
@@ -171,6 +181,7 @@ def test_forcing_a_rule_still_brings_all_else_up_to_date(small, tmp_path):
     assert project.save().run("--forcerun", "construct").rules == {
         "construct": 1,
         "judge": 1,
+        "draw": 1,
         "compose": 1,
     }
     assert not list(project.results.glob("figures/first.*"))

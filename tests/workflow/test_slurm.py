@@ -46,7 +46,11 @@ def test_a_cluster_run_survives_a_cancelled_job_and_an_edit_and_gives_the_local_
     states = slurm.ask("squeue", "-h", "-t", "all", "-o", "%T")
     assert states.count("CANCELLED") == 1
     assert set(states) == {"CANCELLED", "COMPLETED"}
-    assert states.count("COMPLETED") < len(list(project.results.glob(".cache/refine/*.zip")))
+    remote = ("refine", "calibrate", "compare", "search")
+    bundles = [
+        path for path in project.results.glob(".cache/*/*.zip") if path.parent.name in remote
+    ]
+    assert states.count("COMPLETED") < len(bundles)
     assert len(set(slurm.ask("squeue", "-h", "-t", "all", "-o", "%N"))) == 2
 
 
