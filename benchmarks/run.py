@@ -7,6 +7,7 @@ import engine
 import fit
 import intervals
 import precision
+import release
 import transfer
 from threadpoolctl import threadpool_info
 
@@ -22,6 +23,7 @@ PARTS = {
     "savings": precision.savings,
     "coverage": precision.coverage,
     "workflow": workflow.compare,
+    "release": release.compare,
 }
 
 if __name__ == "__main__":

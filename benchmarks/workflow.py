@@ -62,7 +62,7 @@ def row(what: str, top: float, bottom: float, target: str) -> None:
 
 
 def heavy_study(points: int, dimension: int, sizes: list[int], replicates: int) -> None:
-    """A study with about 200 seconds of simulation, against the engine on the same replicates."""
+    """A study with about 100 seconds of simulation, against the engine on the same replicates."""
     settings: dict[str, Any] = {"points": points, "dimension": dimension, "spectrum": 1}
     settings |= {"noise": 0.5, "source_error": 0.5, "seed": 0}
     experiment = {"population": {"kind": "linear"} | settings, "m": sizes, "lambda": LAMBDAS}
@@ -152,7 +152,7 @@ def growth() -> None:
 
 def compare() -> None:
     print("\n| what | seconds | ratio | target |\n|---|---|---|---|")
-    heavy_study(4000, 50, [200, 1000, 3000], 90000)
-    heavy_study(3000, 300, [150, 1500], 12000)
+    heavy_study(4000, 50, [200, 1000, 3000], 48000)
+    heavy_study(3000, 300, [150, 1500], 6400)
     default_study()
     growth()

@@ -4,13 +4,28 @@ import math
 
 import numpy as np
 from htl_stability.engine.audit import Audit
-from htl_stability.engine.empirical import Averaged, Empirical
+from htl_stability.engine.empirical import Averaged, left_out
 from htl_stability.engine.samples import Enumerated
 from htl_stability.engine.simulation import Stability, observed
 from htl_stability.estimates.cells import cell_keys, measure_cells
 from htl_stability.populations.population import Population
 from htl_stability.populations.summary import Summary
 from htl_stability.records import Record
+
+
+class Empirical:
+    """Observes V̂ alone."""
+
+    replicates = math.inf
+
+    def __init__(self, clips):
+        self.clips = clips
+
+    def observe(self, fits):
+        return {"moment_empirical": left_out(fits, self.clips).moments.mT}
+
+    def finish(self, seen):
+        return seen
 
 
 def exact_cells(

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from enumerated import Empirical
 from htl_stability import Population
 from htl_stability.engine import empirical
 from htl_stability.engine.fits import Fits
@@ -47,7 +48,7 @@ def test_enumerated_means_equal_those_over_all_ordered_samples():
     x, r, _ = table(3, 2)
     weights, m = np.array([0.6, 0.3, 0.1]), 4
     sampler = Enumerated(Population(x, r, weights=weights), m)
-    observers = empirical.Empirical(CLIPS), empirical.Averaged(CLIPS)
+    observers = Empirical(CLIPS), empirical.Averaged(CLIPS)
     record = observed(sampler, LAMBDAS, observers, range(len(sampler.probabilities)))
     expected = np.zeros((2, len(LAMBDAS), len(CLIPS)))
     for rows in map(list, itertools.product(range(3), repeat=m)):

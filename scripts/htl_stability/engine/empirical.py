@@ -105,20 +105,6 @@ class _Pairs:
 
 
 @dataclass(frozen=True)
-class Empirical:
-    """Observes `moment_empirical`, V̂, (replicates, lambdas, clips)."""
-
-    clips: np.ndarray
-    replicates: float = math.inf
-
-    def observe(self, fits: Fits) -> Record:
-        return {"moment_empirical": left_out(fits, self.clips).moments.mT}
-
-    def finish(self, seen: Record) -> Record:
-        return seen
-
-
-@dataclass(frozen=True)
 class Averaged:
     """Observes `moment_averaged`, (R̄ − R^loo)², whose mean is V̄. For enumerated samples only.
 
