@@ -62,7 +62,7 @@ def row(what: str, top: float, bottom: float, target: str) -> None:
 
 
 def heavy_study(points: int, dimension: int, sizes: list[int], replicates: int) -> None:
-    """A study with about 100 seconds of simulation, against the engine on the same replicates."""
+    """A study with a few minutes of simulation, against the engine on the same replicates."""
     settings: dict[str, Any] = {"points": points, "dimension": dimension, "spectrum": 1}
     settings |= {"noise": 0.5, "source_error": 0.5, "seed": 0}
     experiment = {"population": {"kind": "linear"} | settings, "m": sizes, "lambda": LAMBDAS}
