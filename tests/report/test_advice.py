@@ -114,6 +114,17 @@ def test_a_drift_in_time_is_quoted_in_place_of_leave_one_out(answer):
     assert "change with time" in next(found.warnings())
 
 
+def test_a_simpler_method_that_is_clearly_better_on_the_latest_rows_is_named(answer):
+    """A trend that a line can follow, under a wave that only the kernels fit between the dates."""
+    days = np.arange(300.0)
+    y = days / 3 + 3 * np.sin(days / 25) + np.random.default_rng(0).normal(0, 0.1, 300)
+    found = answer(
+        Task(days[:, None], ["day"], y, np.zeros((300, 0)), [], dates=days, date_name="day")
+    )
+    assert found.method("target")["gain_low"] > 0 > found.method("target")["latest_gain_high"]
+    assert "For later dates, prefer “Ridge" in found.finding
+
+
 def test_rows_later_than_the_table_get_the_wider_intervals_of_looking_ahead():
     own, days = task(200), np.arange(200.0)
     features, y = np.c_[own.features, days], own.y + 12 * np.sin(days / 16)

@@ -127,12 +127,24 @@ class Answer:
             return f"First check {names}, from which the target follows almost exactly. {text}"
         return text
 
+    def _best_ahead(self) -> Row | None:
+        """The best method on the latest rows, if it clearly beats the new model there."""
+        best = min(self.methods, key=lambda row: row["latest_risk"])
+        clear = self.outcome(best, "latest_gain") == "worse"
+        return best if clear and best is not self.advised else None
+
     def _doubts(self) -> Iterator[str]:
         """Why a gain over the old model may mean less than it seems to."""
         facts, old = self.facts, self.decision.source
         assert facts.over_average
         if self.decision.verdict != "keep" and facts.over_average[1] <= facts.slack:
             yield "But the new model does not clearly beat predicting the average for every row."
+        if self.decision.where and (rival := self._best_ahead()) is not None:
+            risk, bounds = self.cell(rival, "latest_risk")
+            yield (
+                f"For later dates, prefer “{self.words(rival)}”: on the latest rows it does "
+                f"clearly better than the new model, with {risk} (95% interval {bounds})."
+            )
         if not (old and self.own):
             return
         if old["risk_low"] > facts.variance > self.method("recalibrated")["risk"]:
